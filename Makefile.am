@@ -1,0 +1,29 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -include config.h \
+	-DMAP_BINDIR='"$(bindir)"' -DMAP_PKGLIBDIR='"$(pkglibdir)"' \
+	-DMAP_PKGLIBEXECDIR='"$(pkglibexecdir)"' -DMAP_SYSCONFDIR='"$(sysconfdir)"'
+AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
+
+# The sampler and the plugin are loaded by path and have no ABI to version, so they are built as
+# programs linked with -shared, without libtool.
+loadabledir = $(pkglibdir)
+LOADABLE_CFLAGS = -fPIC -fvisibility=hidden
+LOADABLE_LDFLAGS = -shared -Wl,-z,now -Wl,-z,relro -Wl,--as-needed
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+loadable_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+noinst_LIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = LICENSE README.md docs
+
+include common/Makemodule.am
+include sampler/Makemodule.am
+include merge/Makemodule.am
+include reports/Makemodule.am
+include cli/Makemodule.am
+include spank/Makemodule.am
+include tests/Makemodule.am

@@ -1,0 +1,18 @@
+/* The one error convention: a function that can fail returns -1 (or NULL) with errno set, and
+ * fills a caller-owned message that says what failed, on what, and what to do. */
+#ifndef COMMON_ERROR_H
+#define COMMON_ERROR_H
+
+struct error {
+    char text[1024];
+};
+
+/* Sets errno to `code`, fills `error` and returns -1. In the format, %m is the text of `code`. */
+int error_set(struct error *error, int code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Writes "map-profile: TEXT" to stderr as one line, in one write. Control characters in TEXT
+ * become '?'. Keeps errno. */
+void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

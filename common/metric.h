@@ -1,0 +1,39 @@
+/* What each process records over time. Spools and packs store these numbers: only ever append. */
+#ifndef COMMON_METRIC_H
+#define COMMON_METRIC_H
+
+enum metric_kind {
+    METRIC_GAUGE,  /* a level: a slot holds its mean, and folding averages */
+    METRIC_COUNTER /* an amount: a slot holds what was added during it, and folding adds */
+};
+
+/* X(constant, name, kind, unit, title) */
+#define METRICS(X)                                                                                 \
+    X(RSS, "rss", GAUGE, "B", "Resident memory")                                                   \
+    X(CPU_TIME, "cpu_time", COUNTER, "ns", "CPU time")                                             \
+    X(PAGE_FAULTS, "page_faults", COUNTER, "faults", "Page faults")                                \
+    X(INVOLUNTARY_SWITCHES, "involuntary_switches", COUNTER, "switches", "Involuntary switches")   \
+    X(MPI_P2P_CALLS, "mpi_p2p_calls", COUNTER, "calls", "Point-to-point calls")                    \
+    X(MPI_COLLECTIVE_CALLS, "mpi_collective_calls", COUNTER, "calls", "Collective calls")          \
+    X(MPI_SENT, "mpi_sent", COUNTER, "B", "MPI bytes sent")                                        \
+    X(MPI_RECEIVED, "mpi_received", COUNTER, "B", "MPI bytes received")                            \
+    X(IO_READ, "io_read", COUNTER, "B", "Bytes read")                                              \
+    X(IO_WRITTEN, "io_written", COUNTER, "B", "Bytes written")
+
+enum metric {
+#define X(constant, name, kind, unit, title) METRIC_##constant,
+    METRICS(X)
+#undef X
+    METRIC_COUNT
+};
+
+struct metric_info {
+    const char *name;
+    enum metric_kind kind;
+    const char *unit;
+    const char *title;
+};
+
+extern const struct metric_info metric_table[METRIC_COUNT];
+
+#endif

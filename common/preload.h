@@ -1,0 +1,34 @@
+/* Putting the sampler into LD_PRELOAD, and keeping it away from programs that cannot take it.
+ * Nothing here allocates or locks, so all of it may run between fork and exec. */
+#ifndef COMMON_PRELOAD_H
+#define COMMON_PRELOAD_H
+
+#include <stddef.h>
+
+enum preload_verdict {
+    PRELOAD_FINE,      /* also for a file that cannot be found or read */
+    PRELOAD_STATIC,    /* harmless to preload, and the program's children are still sampled */
+    PRELOAD_SETUID,    /* the loader drops the sampler by itself */
+    PRELOAD_FOREIGN,   /* 32-bit, another architecture or another C library: do not preload */
+    PRELOAD_SANITIZED, /* a sanitizer's runtime insists on being first: do not preload */
+};
+
+/* Judges the file that execvp(program) would run, given PATH's value (NULL: `program` is a path).
+ * A script is judged by its interpreter. */
+enum preload_verdict preload_judge(const char *program, const char *search_path);
+
+/* Finishes the sentence "PROGRAM is not profiled: ". NULL for PRELOAD_FINE. */
+const char *preload_reason(enum preload_verdict verdict);
+
+/* Whether the sampler must be left out of LD_PRELOAD. */
+static inline int preload_is_harmful(enum preload_verdict verdict)
+{
+    return verdict == PRELOAD_FOREIGN || verdict == PRELOAD_SANITIZED;
+}
+
+/* Copies the LD_PRELOAD value `list` (or NULL) to `out` without any copy of the sampler, then puts
+ * `sampler` (or nothing, if NULL) in front. Other entries keep their order. -1 if it does not fit.
+ */
+int preload_rewrite(const char *list, const char *sampler, char *out, size_t size);
+
+#endif

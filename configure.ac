@@ -1,0 +1,33 @@
+AC_PREREQ([2.69])
+AC_INIT([map-profile], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
+AC_SUBST([WERROR_CFLAGS])
+
+m4_include([sampler/configure.m4])
+m4_include([merge/configure.m4])
+m4_include([reports/configure.m4])
+m4_include([spank/configure.m4])
+m4_include([tests/configure.m4])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  map-profile $PACKAGE_VERSION
+  Prefix:        $prefix
+  Slurm plugin:  $with_slurm
+  PMIx identity: $with_pmix
+  Unit tests:    $have_cmocka
+])

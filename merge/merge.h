@@ -1,0 +1,50 @@
+/* The write API: spools to a pack on each node, then packs to one .map file. Each step builds its
+ * result under a temporary name and renames it, changes none of its inputs, and can be repeated. */
+#ifndef MERGE_MERGE_H
+#define MERGE_MERGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "common/error.h"
+#include "common/spool_format.h"
+
+#define PACK_SUFFIX ".pack"
+
+/* Reads and checks only the header, which is enough to choose among a rank's processes. */
+int spool_read_header(const char *path, struct spool_header *header, struct error *error);
+
+/* Packs the spools of one run on this node, one for each rank. A damaged spool costs its own rank
+ * and leaves a note in the pack; it fails only if no spool could be read, or on a write error. */
+int pack_write(const char *const *spool_paths, size_t spool_count, const char *pack_path,
+               struct error *error);
+
+struct merge_options {
+    uint32_t ranks; /* as launched; 0 takes it from the spools */
+    uint32_t nodes; /* as launched; 0 counts the hosts in the packs */
+    bool without_sources;
+    const char *const *notes; /* added to the profile's own */
+    size_t note_count;
+    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
+    void *progress_context;
+};
+
+/* What the file's name is made from. */
+struct merge_result {
+    char program[256]; /* safe as a file name */
+    uint32_t processes;
+    uint32_t nodes;
+    time_t start_time;
+    bool complete;
+};
+
+/* Writes `map_path`, which should be on local storage because SQLite builds it in place; the
+ * caller moves it to where it belongs. A damaged pack costs its own ranks. A rank that stands in
+ * two packs counts once. */
+int merge_packs(const char *const *pack_paths, size_t pack_count,
+                const struct merge_options *options, const char *map_path,
+                struct merge_result *result, struct error *error);
+
+#endif

@@ -1,0 +1,186 @@
+/* The read API: a .map file, checked and loaded whole. Every index in a loaded profile is in
+ * range, every number finite and not negative, and every string non-NULL. Strings are the user's
+ * bytes: not necessarily UTF-8, and never safe to print unescaped.
+ *
+ * Seconds are main-thread wall time within the profiled window, summed over ranks, unless a
+ * comment says otherwise. */
+#ifndef MERGE_PROFILE_H
+#define MERGE_PROFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/activity.h"
+#include "common/error.h"
+#include "common/metric.h"
+
+#define PROFILE_NONE UINT32_MAX /* an index that names nothing */
+
+struct profile_run {
+    const char *command;       /* quoted as a shell would need it */
+    const char *executable;    /* its full path */
+    const char *program;       /* the short name, as in the .map file's name */
+    const char *start_time;    /* ISO 8601, local time with its offset */
+    const char *architecture;  /* as uname -m */
+    const char *cpu_model;     /* "" if unknown */
+    const char *mpi_library;   /* "Open MPI", "MPICH", "unknown", or "" without MPI */
+    const char *ranks_missing; /* ranges, "2,5-7"; "" if none */
+    uint32_t processes;        /* as launched, missing ranks included */
+    uint32_t nodes;
+    uint32_t threads; /* the most in one process */
+    bool complete;
+    double seconds; /* the longest window of any rank */
+    double interval_seconds;
+    uint64_t samples;
+    uint64_t samples_dropped;
+    uint64_t samples_truncated;
+};
+
+struct profile_host {
+    const char *name;
+    uint32_t physical_cores;
+    uint32_t logical_cores;
+    uint64_t memory_bytes;
+};
+
+/* The ranks that left data, in rank order. */
+struct profile_rank {
+    uint32_t rank;
+    uint32_t host;
+    uint32_t threads;
+    uint32_t last_node; /* where its main thread was last seen, or PROFILE_NONE */
+    const char *ending; /* "" if it ended well; else "exited with status 3" and the like */
+    bool detailed;      /* profile_stack_seconds() and profile_rank_series() accept this rank */
+    double seconds;
+    double activity_seconds[ACTIVITY_COUNT];
+    double metric[METRIC_COUNT]; /* a gauge's mean; a counter's total */
+    uint64_t peak_rss_bytes;
+};
+
+struct profile_library {
+    const char *name; /* the base name */
+    const char *path;
+    bool has_lines; /* debug information was found */
+};
+
+struct profile_file {
+    const char *path;
+    const char *text; /* the source; NULL if the .map does not hold it */
+};
+
+/* A recursive function counts once towards its total. Names in square brackets are not code:
+ * "[unknown in libx.so]", "[truncated]", "[unsampled]". */
+struct profile_function {
+    const char *name;
+    uint32_t library; /* or PROFILE_NONE */
+    uint32_t file;    /* or PROFILE_NONE */
+    double self_seconds;
+    double total_seconds;
+};
+
+/* A line's self time includes the wrapped calls (MPI, I/O, sleeps) that it makes itself. */
+struct profile_line {
+    uint32_t file;
+    uint32_t line;
+    uint32_t function;
+    double self_seconds;
+    double total_seconds;
+};
+
+/* The tree of stacks, with one node for each source line of each call path. An inlined call is a
+ * node like any other. Parents come before their children. */
+struct profile_node {
+    uint32_t parent; /* PROFILE_NONE for an outermost frame */
+    uint32_t function;
+    uint32_t file; /* or PROFILE_NONE */
+    uint32_t line; /* or 0 */
+    bool inlined;
+    double self_seconds[ACTIVITY_COUNT];
+    double worker_self_seconds; /* THREAD_WORKER */
+    double helper_self_seconds; /* THREAD_HELPER */
+};
+
+/* A wrapped function. Calls and bytes are of all threads; for I/O, sent is written. */
+struct profile_call {
+    const char *name;
+    enum activity activity;
+    bool is_mpi;
+    bool is_metadata;
+    bool has_bytes; /* false under an unknown MPI library */
+    uint64_t calls;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+    double seconds;
+};
+
+/* One slot of one quantity, across the ranks that were running then. */
+struct profile_spread {
+    double min;
+    double max;
+    double mean;
+    double variance;
+    double sum;
+};
+
+struct profile_series {
+    const char *absent;                 /* why it was not measured; NULL if it was */
+    const struct profile_spread *slots; /* NULL if absent */
+};
+
+struct profile {
+    struct profile_run run;
+
+    /* What a reader should know before trusting the figures, a sentence each. */
+    const char **notes;
+    size_t note_count;
+
+    struct profile_host *hosts;
+    size_t host_count;
+    struct profile_rank *ranks;
+    size_t rank_count;
+    struct profile_library *libraries;
+    size_t library_count;
+    struct profile_file *files;
+    size_t file_count;
+    struct profile_function *functions;
+    size_t function_count;
+    struct profile_line *lines;
+    size_t line_count;
+    struct profile_node *nodes;
+    size_t node_count;
+    struct profile_call *calls;
+    size_t call_count;
+
+    /* The timeline. The last slot ends at run.seconds, so it may be short. Activities are in
+     * seconds; a gauge is its mean during the slot, a counter what the slot added. */
+    size_t slot_count;
+    double slot_seconds;
+    struct profile_series activity[ACTIVITY_COUNT];
+    struct profile_series metric[METRIC_COUNT];
+
+    struct profile_storage *storage; /* private */
+};
+
+/* Needs no lock, journal or write permission. A file that is missing, empty, truncated, damaged,
+ * foreign or newer than this release gives NULL, and one line that says which. */
+struct profile *profile_open(const char *path, struct error *error);
+void profile_close(struct profile *profile);
+
+/* Calls `visit` for each stretch of main-thread time: `seconds` of self time in `node`, spread
+ * evenly over `slot_count` slots from `first_slot`. `rank` is a detailed rank's number, or
+ * PROFILE_NONE for all ranks together. */
+typedef void profile_stack_visitor(void *context, uint32_t node, enum activity activity,
+                                   size_t first_slot, size_t slot_count, double seconds);
+int profile_stack_seconds(const struct profile *profile, uint32_t rank,
+                          profile_stack_visitor *visit, void *context, struct error *error);
+
+/* A detailed rank's own timeline. `slots` has room for profile->slot_count. */
+struct profile_rank_slot {
+    double activity_seconds[ACTIVITY_COUNT];
+    double metric[METRIC_COUNT];
+};
+int profile_rank_series(const struct profile *profile, uint32_t rank,
+                        struct profile_rank_slot *slots, struct error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Reports: the figures of a profile, computed once and laid out in each format. */
+#ifndef REPORTS_REPORT_H
+#define REPORTS_REPORT_H
+
+#include <stdio.h>
+
+#include "common/error.h"
+#include "common/report_type.h"
+#include "merge/profile.h"
+
+struct report;
+
+/* The profile must outlive the report. */
+struct report *report_create(const struct profile *profile, struct error *error);
+void report_destroy(struct report *report);
+
+int report_print(const struct report *report, enum report_type type, FILE *out,
+                 struct error *error);
+
+/* Writes BASE.txt, BASE.html and so on for each file type in `types` (a set of 1 << type), under
+ * a temporary name first, and announces each on stderr as "MAP generated NAME". Then prints the
+ * summary on stderr, if `types` has it. Goes on after a failure, and returns the first. */
+int report_write_all(const struct report *report, unsigned types, const char *base,
+                     struct error *error);
+
+#endif
