@@ -6,8 +6,8 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
 # The sampler and the plugin are loaded by path and have no ABI to version, so they are built as
 # programs linked with -shared, without libtool.
 loadabledir = $(pkglibdir)
-LOADABLE_CFLAGS = -fPIC -fvisibility=hidden
-LOADABLE_LDFLAGS = -shared -Wl,-z,now -Wl,-z,relro -Wl,--as-needed
+loadable_compile_flags = -fPIC -fvisibility=hidden
+loadable_link_flags = -shared -Wl,-z,now -Wl,-z,relro -Wl,--as-needed
 
 bin_PROGRAMS =
 pkglibexec_PROGRAMS =
