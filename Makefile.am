@@ -18,7 +18,7 @@ noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md docs
+EXTRA_DIST = LICENSE README.md docs contrib
 
 include common/Makemodule.am
 include sampler/Makemodule.am
