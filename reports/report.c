@@ -1,0 +1,110 @@
+#include "reports/report.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "reports/layout.h"
+#include "reports/output.h"
+#include "reports/text.h"
+
+static int (*const layouts[REPORT_TYPE_COUNT])(const struct report *report, FILE *out) = {
+    [REPORT_TXT] = layout_txt,   [REPORT_HTML] = layout_html,       [REPORT_CSV] = layout_csv,
+    [REPORT_JSON] = layout_json, [REPORT_SUMMARY] = layout_summary,
+};
+
+struct request {
+    const struct report *report;
+    enum report_type type;
+};
+
+struct report *report_create(const struct profile *profile, struct error *error)
+{
+    struct report *report = calloc(1, sizeof *report);
+    if (!report) {
+        error_set(error, ENOMEM, "cannot make a report: %m");
+        return NULL;
+    }
+    report->profile = profile;
+
+    locale_t previous = text_use_c_locale();
+    figures_compute(report);
+    uselocale(previous);
+
+    if (pool_check(&report->pool, error) != 0) {
+        report_destroy(report);
+        return NULL;
+    }
+    return report;
+}
+
+void report_destroy(struct report *report)
+{
+    if (report)
+        pool_free(&report->pool);
+    free(report);
+}
+
+static int write_report(const void *context, FILE *out, struct error *error)
+{
+    const struct request *request = context;
+    if (layouts[request->type](request->report, out) != 0)
+        return error_set(error, ENOMEM, "cannot lay out the %s report: %m",
+                         report_type_names[request->type]);
+    return 0;
+}
+
+int report_print(const struct report *report, enum report_type type, FILE *out, struct error *error)
+{
+    return output_to_stream(out, "the report", write_report, &(struct request){report, type},
+                            error);
+}
+
+int report_write(const struct report *report, enum report_type type, const char *path,
+                 struct error *error)
+{
+    return output_to_file(path, write_report, &(struct request){report, type}, error);
+}
+
+static int write_beside(const struct report *report, enum report_type type, const char *base,
+                        struct error *error)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s.%s", base, report_type_names[type]) >= PATH_MAX)
+        return error_set(error, ENAMETOOLONG, "cannot write the report: %m: %s", base);
+    return report_write(report, type, path, error);
+}
+
+/* In one write, so that the summaries of steps that end together do not mix. */
+static int announce_summary(const struct report *report, struct error *error)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = open_memstream(&text, &size);
+    if (!buffer)
+        return error_set(error, ENOMEM, "cannot lay out the summary: %m");
+    int result = report_print(report, REPORT_SUMMARY, buffer, error);
+    fclose(buffer);
+    if (result == 0 && fwrite(text, 1, size, stderr) != size)
+        result = error_set(error, errno, "cannot write the summary: %m");
+    free(text);
+    return result;
+}
+
+int report_write_all(const struct report *report, unsigned types, const char *base,
+                     struct error *error)
+{
+    int first_cause = 0;
+    for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
+        if (!(types & 1U << type))
+            continue;
+        struct error later;
+        struct error *target = first_cause ? &later : error;
+        int result = type == REPORT_SUMMARY ? announce_summary(report, target)
+                                            : write_beside(report, type, base, target);
+        if (result != 0 && !first_cause)
+            first_cause = errno ? errno : EIO;
+    }
+    errno = first_cause;
+    return first_cause ? -1 : 0;
+}

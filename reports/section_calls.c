@@ -1,0 +1,178 @@
+/* MPI and I/O: the time in wrapped calls, and what they moved. MPI-IO is I/O. */
+#include "reports/figures.h"
+#include "reports/lookup.h"
+
+enum {
+    CALLS_SHOWN = 6
+};
+
+#define BYTES_UNKNOWN "message sizes cannot be read from this MPI library"
+
+struct traffic {
+    double calls;
+    double sent;
+    double received;
+    double seconds;          /* of every thread that the bytes are of; without metadata calls */
+    double metadata_seconds; /* of the main thread */
+    double metadata_calls;
+    bool bytes_unknown;
+};
+
+static struct traffic traffic_of(struct report *report, enum activity activity)
+{
+    const struct profile *profile = report->profile;
+    struct traffic traffic = {.seconds = report->activity_seconds[activity]};
+    for (size_t i = 0; i < profile->call_count; i++) {
+        const struct profile_call *call = &profile->calls[i];
+        if (call->activity != activity)
+            continue;
+        if (call->is_metadata) {
+            traffic.metadata_calls += (double)call->calls;
+            traffic.metadata_seconds += call->seconds;
+            continue;
+        }
+        traffic.calls += (double)call->calls;
+        traffic.sent += (double)call->bytes_sent;
+        traffic.received += (double)call->bytes_received;
+        traffic.bytes_unknown |= call->calls && !call->has_bytes;
+    }
+    traffic.seconds -= traffic.metadata_seconds;
+
+    const uint32_t *call_of = lookup_calls(&report->pool, profile);
+    for (size_t i = 0; call_of && i < profile->node_count; i++) {
+        uint32_t call = call_of[profile->nodes[i].function];
+        if (call != PROFILE_NONE && profile->calls[call].activity == activity &&
+            !profile->calls[call].is_metadata)
+            traffic.seconds += profile->nodes[i].worker_self_seconds;
+    }
+    return traffic;
+}
+
+static struct value bytes_moved(struct report *report, bool unknown, double bytes)
+{
+    return unknown ? value_absent(&report->pool, UNIT_BYTES, BYTES_UNKNOWN)
+                   : value_number(UNIT_BYTES, bytes);
+}
+
+/* Bytes for each second that one process spends in the calls. */
+static struct value effective_rate(struct report *report, const struct traffic *traffic)
+{
+    double bytes = traffic->sent + traffic->received;
+    if (traffic->bytes_unknown)
+        return value_absent(&report->pool, UNIT_BYTES_PER_SECOND, BYTES_UNKNOWN);
+    if (bytes > 0 && traffic->seconds <= report->profile->run.interval_seconds)
+        return value_absent(&report->pool, UNIT_BYTES_PER_SECOND, "the calls took too little time");
+    return value_number(UNIT_BYTES_PER_SECOND, ratio(bytes, traffic->seconds));
+}
+
+static void add_calls(struct section *section, const struct table_form *form)
+{
+    struct report *report = section->report;
+    const struct profile *profile = report->profile;
+    struct table *table = section_add_table(section, form, CALLS_SHOWN);
+    const uint32_t *order = ORDER_BY(&report->pool, profile->calls, profile->call_count, seconds);
+    for (size_t i = 0; order && i < profile->call_count; i++) {
+        const struct profile_call *call = &profile->calls[order[i]];
+        if (category_of(call->activity) != section->category ||
+            (call->calls == 0 && call->seconds == 0) || !table_admits(table))
+            continue;
+        TABLE_ADD(table, value_percent(call->seconds, report->seconds),
+                  value_text(&report->pool, call->name),
+                  value_number(UNIT_COUNT, (double)call->calls),
+                  bytes_moved(report, !call->has_bytes, (double)call->bytes_sent),
+                  bytes_moved(report, !call->has_bytes, (double)call->bytes_received));
+    }
+}
+
+static void add_efficiencies(struct section *section)
+{
+    const struct profile *profile = section->report->profile;
+    struct balance balance = figures_balance(profile);
+    struct value figures[] = {
+        value_percent(balance.mean, balance.greatest),
+        value_percent(balance.greatest, profile->run.seconds),
+        value_percent(balance.mean, profile->run.seconds),
+    };
+    if (balance.greatest == 0)
+        figures[0] =
+            value_absent(&section->report->pool, UNIT_PERCENT, "no time was recorded outside MPI");
+    section_add(section, "Load balance", "mpi.loadBalancePercent", figures[0]);
+    section_add(section, "Communication efficiency", "mpi.communicationEfficiencyPercent",
+                figures[1]);
+    section_add(section, "Parallel efficiency", "mpi.parallelEfficiencyPercent", figures[2]);
+}
+
+void section_mpi(struct section *section)
+{
+    static const struct table_form form = {"Costliest MPI calls",
+                                           "mpi.calls",
+                                           {{"Of run", "percent", 0, 0},
+                                            {"Call", "name", 32, COLUMN_CODE},
+                                            {"Calls", "calls", 0, 0},
+                                            {"Sent", "bytesSent", 0, 0},
+                                            {"Received", "bytesReceived", 0, 0}}};
+    struct report *report = section->report;
+    const double *seconds = report->activity_seconds;
+    struct traffic collective = traffic_of(report, ACTIVITY_MPI_COLLECTIVE);
+    struct traffic p2p = traffic_of(report, ACTIVITY_MPI_P2P);
+    bool unknown = collective.bytes_unknown || p2p.bytes_unknown;
+
+    section->lead = pool_format(&report->pool, "Of the %.1f%% of the time spent in MPI calls:",
+                                figures_overview(report, CATEGORY_MPI, "percent")->number);
+    if (!*report->profile->run.mpi_library && report->category_seconds[CATEGORY_MPI] == 0)
+        section->lead = "The program did not use MPI.";
+
+    const struct part parts[] = {
+        {"Time in collective calls", "mpi.collectivePercent", seconds[ACTIVITY_MPI_COLLECTIVE]},
+        {"Time in point-to-point calls", "mpi.p2pPercent", seconds[ACTIVITY_MPI_P2P]},
+    };
+    section_add_split(section, parts, 2);
+    section_add(section, "Effective collective rate", "mpi.collectiveRate",
+                effective_rate(report, &collective));
+    section_add(section, "Effective point-to-point rate", "mpi.p2pRate",
+                effective_rate(report, &p2p));
+    section_add(section, "Call rate", "mpi.callRate",
+                value_number(UNIT_PER_SECOND, ratio(collective.calls + p2p.calls, report->seconds)))
+        ->remark = "per process";
+    section_add(section, "Bytes sent", "mpi.bytesSent",
+                bytes_moved(report, unknown, collective.sent + p2p.sent));
+    section_add(section, "Bytes received", "mpi.bytesReceived",
+                bytes_moved(report, unknown, collective.received + p2p.received));
+    add_efficiencies(section);
+    add_calls(section, &form);
+}
+
+void section_io(struct section *section)
+{
+    static const struct table_form form = {"Costliest I/O calls",
+                                           "io.calls",
+                                           {{"Of run", "percent", 0, 0},
+                                            {"Call", "name", 32, COLUMN_CODE},
+                                            {"Calls", "calls", 0, 0},
+                                            {"Written", "bytesWritten", 0, 0},
+                                            {"Read", "bytesRead", 0, 0}}};
+    struct report *report = section->report;
+    const double *seconds = report->activity_seconds;
+    struct traffic reads = traffic_of(report, ACTIVITY_IO_READ);
+    struct traffic writes = traffic_of(report, ACTIVITY_IO_WRITE);
+
+    section->lead = pool_format(&report->pool, "Of the %.1f%% of the time spent in I/O:",
+                                figures_overview(report, CATEGORY_IO, "percent")->number);
+    const struct part parts[] = {
+        {"Time in reads", "io.readPercent", seconds[ACTIVITY_IO_READ]},
+        {"Time in writes", "io.writePercent", seconds[ACTIVITY_IO_WRITE]},
+    };
+    section_add_split(section, parts, 2);
+    section_add(section, "Metadata within those", "io.metadataPercent",
+                section_share(section, reads.metadata_seconds + writes.metadata_seconds,
+                              report->category_seconds[CATEGORY_IO]));
+    section_add(section, "Metadata calls", "io.metadataCalls",
+                value_number(UNIT_COUNT, reads.metadata_calls + writes.metadata_calls));
+    section_add(section, "Bytes read", "io.bytesRead",
+                bytes_moved(report, reads.bytes_unknown, reads.received + writes.received));
+    section_add(section, "Bytes written", "io.bytesWritten",
+                bytes_moved(report, writes.bytes_unknown, reads.sent + writes.sent));
+    section_add(section, "Effective read rate", "io.readRate", effective_rate(report, &reads));
+    section_add(section, "Effective write rate", "io.writeRate", effective_rate(report, &writes));
+    add_calls(section, &form);
+}
