@@ -24,6 +24,7 @@ include common/Makemodule.am
 include sampler/Makemodule.am
 include merge/Makemodule.am
 include reports/Makemodule.am
+include finish/Makemodule.am
 include cli/Makemodule.am
 include spank/Makemodule.am
 include tests/Makemodule.am

@@ -1,0 +1,32 @@
+/* Small operations on files and directories, done with the user's own rights. */
+#ifndef COMMON_FILES_H
+#define COMMON_FILES_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/error.h"
+
+/* Formats a path. One that does not fit becomes "", which every system call refuses. */
+const char *path_format(char path[PATH_MAX], const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Copies what stands before the last slash: "/" for "/a", "." for "a". */
+const char *path_parent(char parent[PATH_MAX], const char *path);
+
+bool path_has_suffix(const char *path, const char *suffix);
+
+/* The one judge of trust: a real directory of this user's, that nobody else can write. */
+int directory_check_private(const char *path, struct error *error);
+
+/* Makes a directory that only this user can enter, or accepts one that passes the check above. */
+int directory_make_private(const char *path, struct error *error);
+
+/* Writes a small file under a temporary name and renames it. */
+int file_replace(const char *path, const void *data, size_t size, struct error *error);
+
+/* Reads a regular file that holds exactly `size` bytes; EBADMSG for any other. */
+int file_read_exactly(const char *path, void *data, size_t size, struct error *error);
+
+#endif

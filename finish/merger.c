@@ -1,0 +1,266 @@
+/* From a staging directory to .map files and reports. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "finish/finish.h"
+#include "finish/lock.h"
+#include "finish/publish.h"
+#include "finish/staging.h"
+#include "merge/merge.h"
+#include "merge/profile.h"
+#include "reports/report.h"
+
+/* How long packs may take to follow a launcher that left early, and how long a launcher may take
+ * to begin merging. A run that ends normally waits for neither. */
+#define GRACE_SECONDS 4.0
+
+struct merger {
+    struct ticket ticket;
+    struct lock lock;
+    char workshop[PATH_MAX]; /* on local storage */
+    size_t packs_seen;
+};
+
+/* A merger that was killed leaves its workshop behind; the next for the same run removes it. */
+static int open_workshop(struct merger *merger, const char *scratch, struct error *error)
+{
+    char prefix[PATH_MAX];
+    path_format(prefix, SPOOL_DIRECTORY_PREFIX "%u-merge-%s-", (unsigned)geteuid(),
+                staging_token(merger->ticket.staging));
+    const char *places[] = {scratch, "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        struct listing old;
+        listing_read(&old, places[i], prefix, "", error);
+        for (size_t j = 0; j < old.count; j++)
+            directory_remove(old.paths[j]);
+        listing_free(&old);
+        path_format(merger->workshop, "%s/%sXXXXXX", places[i], prefix);
+        if (mkdtemp(merger->workshop))
+            return 0;
+    }
+    return error_set(error, errno, "cannot create a directory in %s: %m", scratch);
+}
+
+/* Files in the working directory are announced by their bare names. */
+static const char *shown_base(char base[PATH_MAX], const char *staging, const char *name)
+{
+    char directory[PATH_MAX];
+    struct stat here, there;
+    path_parent(directory, staging);
+    if (stat(".", &here) == 0 && stat(directory, &there) == 0 && here.st_dev == there.st_dev &&
+        here.st_ino == there.st_ino)
+        return path_format(base, "%s", name);
+    return path_format(base, "%s/%s", directory, name);
+}
+
+static int write_reports(const char *built, const char *base, unsigned types, struct error *error)
+{
+    if (types == 0)
+        return 0;
+    struct profile *profile = profile_open(built, error);
+    if (!profile)
+        return -1;
+    struct report *report = report_create(profile, error);
+    int status = report ? report_write_all(report, types, base, error) : -1;
+    if (report)
+        report_destroy(report);
+    profile_close(profile);
+    return status;
+}
+
+static void announce(const char *base)
+{
+    char name[PATH_MAX];
+    path_format(name, "%s.map", base);
+    for (char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    fprintf(stderr, "MAP generated %s\n", name);
+}
+
+/* Returns 1 if the group has no samples at all. */
+static int build(const struct ticket *ticket, const struct group *group, const char *built,
+                 struct merge_result *result, struct error *error)
+{
+    const char **packs = calloc(group->pack_count, sizeof *packs);
+    if (!packs)
+        return error_set(error, ENOMEM, "cannot merge: %m");
+    size_t count = 0;
+    for (size_t i = 0; i < group->pack_count; i++) {
+        struct stat status;
+        if (stat(group->packs[i], &status) < 0 || status.st_size > 0)
+            packs[count++] = group->packs[i];
+    }
+    struct merge_options options = {.without_sources = ticket->without_sources};
+    if (strcmp(group->name, GROUP_OF_STEP) == 0) {
+        options.ranks = (uint32_t)group->want;
+        options.nodes = ticket->kind == TICKET_STEP ? ticket->nodes : 0;
+    }
+    int status = count > 0 ? merge_packs(packs, count, &options, built, result, error) : 1;
+    free(packs);
+    return status;
+}
+
+static int merge_group(struct merger *merger, const struct group *group, bool is_alone,
+                       struct error *error)
+{
+    const struct ticket *ticket = &merger->ticket;
+    struct receipt receipt;
+    receipt_read(&receipt, ticket->staging, group);
+    if (receipt.packs_finished >= group->pack_count)
+        return 0;
+
+    char built[PATH_MAX], base[PATH_MAX];
+    struct merge_result result;
+    path_format(built, "%s/%s.map", merger->workshop, group->name);
+    int status = build(ticket, group, built, &result, error);
+    if (status > 0 && is_alone)
+        message("no profile: no process of this step was sampled");
+    if (status != 0)
+        return status < 0 ? -1 : 0;
+    if (!lock_is_held(&merger->lock))
+        return error_set(error, EBUSY, "another process took the merge over");
+    if (publish(built, &result, ticket, group, &receipt, error) < 0)
+        return -1;
+    announce(shown_base(base, ticket->staging, receipt.base));
+
+    /* The .map file holds all that the packs did, so a failed report is no reason to keep them. */
+    struct error cause;
+    if (write_reports(built, base, ticket->report_types, &cause) < 0)
+        message("%s; perf-report can write the reports from %s.map", cause.text, base);
+    unlink(built);
+    receipt.packs_finished = group->pack_count;
+    return receipt_write(&receipt, ticket->staging, group, error);
+}
+
+static int await_packs(struct staging *staging, const char *directory, double seconds,
+                       struct error *error)
+{
+    for (double start = seconds_now();; pause_since(start)) {
+        if (staging_read(staging, directory, error) < 0)
+            return -1;
+        if (staging->whole || seconds_now() - start >= seconds)
+            return 0;
+        staging_free(staging);
+    }
+}
+
+/* The ticket goes first: without it nobody merges the packs that are still being removed. */
+static void remove_staging(const char *directory)
+{
+    directory_remove_files(directory, TICKET_OF_RUN, "");
+    directory_remove_files(directory, "", PACK_SUFFIX);
+}
+
+/* Returns 1 if the staging directory is spent. */
+static int merge_groups(struct merger *merger, const char *scratch, enum finish_role role,
+                        struct error *error)
+{
+    const char *directory = merger->ticket.staging;
+    bool awaits = role == FINISH_AS_LAUNCHER || role == FINISH_AS_BACKSTOP;
+    struct staging staging;
+    if (await_packs(&staging, directory, awaits ? GRACE_SECONDS : 0, error) < 0)
+        return -1;
+    merger->packs_seen = staging.packs.count;
+
+    int status = open_workshop(merger, scratch, error);
+    if (status == 0) {
+        mode_t old_umask = umask(merger->ticket.umask & 0777);
+        for (size_t i = 0; i < staging.group_count; i++) {
+            struct error cause;
+            if (merge_group(merger, &staging.groups[i], staging.group_count == 1, &cause) < 0)
+                status = failure_add(status, error, &cause);
+        }
+        umask(old_umask);
+        directory_remove(merger->workshop);
+    }
+    if (status == 0 && (staging.whole || role == FINISH_FOR_GOOD)) {
+        remove_staging(directory);
+        status = 1;
+    }
+    staging_free(&staging);
+    return status;
+}
+
+/* Returns 1 if the staging directory is spent, or has been dealt with by another process. */
+static int merge_locked(struct merger *merger, const char *directory, const char *scratch,
+                        enum finish_role role, struct error *error)
+{
+    if (lock_take(&merger->lock, directory, role != FINISH_AS_BACKSTOP, error) < 0)
+        return errno == ENOENT || errno == EBUSY ? 1 : -1;
+
+    char path[PATH_MAX];
+    int status =
+        ticket_read(path_format(path, "%s/" TICKET_OF_RUN, directory), &merger->ticket, error);
+    if (status < 0 && errno == ENOENT) {
+        status = 1;
+    } else if (status == 0) {
+        path_format(merger->ticket.staging, "%s", directory); /* it may have been moved */
+        if (merger->ticket.time_zone[0])
+            setenv("TZ", merger->ticket.time_zone, 1);
+        tzset();
+        status = merge_groups(merger, scratch, role, error);
+    }
+    lock_release(&merger->lock);
+    if (status > 0)
+        directory_remove(directory);
+    return status;
+}
+
+/* A launcher waits for the first node's ticket; a backstop waits for the launcher to begin. */
+static void await_turn(const char *directory, enum finish_role role)
+{
+    char ticket[PATH_MAX], lock[PATH_MAX];
+    path_format(ticket, "%s/" TICKET_OF_RUN, directory);
+    path_format(lock, "%s/" LOCK_NAME, directory);
+    static double first_call;
+    double start = seconds_now();
+    if (role == FINISH_AS_BACKSTOP && first_call > 0)
+        start = first_call; /* one grace for all of a job's steps */
+    first_call = start;
+    while (seconds_now() - start < GRACE_SECONDS &&
+           ((role == FINISH_AS_LAUNCHER && !path_exists(ticket)) ||
+            (role == FINISH_AS_BACKSTOP && path_exists(ticket) && !path_exists(lock))))
+        pause_since(start);
+}
+
+int finish_staging(const char *staging, const char *scratch, enum finish_role role,
+                   struct error *error)
+{
+    char command[PATH_MAX], path[PATH_MAX];
+    if (!staging_token(staging))
+        return error_set(error, EINVAL, "%s is not a staging directory", staging);
+    await_turn(staging, role);
+    if (role == FINISH_AS_LAUNCHER && !path_exists(path_format(path, "%s/" TICKET_OF_RUN, staging)))
+        return error_set(error, ENOENT,
+                         "no profile yet: no node has delivered its data to %s; what the nodes "
+                         "hold is finished when the job ends",
+                         path_parent(path, staging));
+    if (directory_check_private(staging, error) < 0)
+        return errno == ENOENT ? 0 : -1;
+
+    /* A node that delivers during a merge leaves its pack to the merger, so look again. */
+    struct merger merger;
+    struct error cause;
+    int status;
+    do
+        status = merge_locked(&merger, staging, scratch, role, &cause);
+    while (status == 0 && directory_count(staging, "", PACK_SUFFIX) > merger.packs_seen);
+
+    merge_command(command, staging);
+    if (status < 0)
+        return error_set(error, errno, "%s; the data is kept: finish with: %s", cause.text,
+                         command);
+    if (status == 0)
+        message("some nodes have not delivered their ranks; the profile is updated if they do. To "
+                "stop waiting for them: %s",
+                command);
+    return 0;
+}

@@ -1,0 +1,39 @@
+/* The packs in a staging directory. Each is named GROUP+HAVE+WANT+SENDER.pack: it answers for HAVE
+ * of the group's WANT ranks, so a listing alone tells whether all have come. An empty one says that
+ * its node sampled nothing. */
+#ifndef FINISH_STAGING_H
+#define FINISH_STAGING_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/ticket.h"
+#include "finish/choose.h"
+#include "finish/util.h"
+
+struct group {
+    char name[GROUP_NAME_BYTES];
+    char **packs;
+    size_t pack_count;
+    uint64_t have;
+    uint64_t want;
+};
+
+struct staging {
+    struct listing packs;
+    struct group *groups;
+    size_t group_count;
+    bool whole; /* there is a group, and none lacks a pack */
+};
+
+const char *staging_pack_path(char path[PATH_MAX], const struct ticket *ticket, const char *group,
+                              uint32_t have, uint32_t want);
+
+/* Creates the ticket's staging directory, unless another node has. */
+int staging_create(const struct ticket *ticket, struct error *error);
+
+int staging_read(struct staging *staging, const char *directory, struct error *error);
+void staging_free(struct staging *staging);
+
+#endif

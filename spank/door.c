@@ -1,0 +1,147 @@
+/* Runs as ROOT in the step daemon and the job epilogue, and as the user in srun. */
+#include "spank/door.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <poll.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define HELPER MAP_PKGLIBEXECDIR "/map-finish"
+
+enum {
+    LIFELINE_FD = 3, /* closes when the helper ends, which wakes the parent at once */
+    CANNOT_START = 127,
+    REAP_MS = 1000
+};
+
+static long long now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+/* Raw system calls, as the C library's would signal the threads that a forked child lacks. */
+static bool become(const struct identity *user)
+{
+    if (geteuid() == 0 && (syscall(SYS_setgroups, user->group_count, user->groups) < 0 ||
+                           syscall(SYS_setresgid, user->gid, user->gid, user->gid) < 0 ||
+                           syscall(SYS_setresuid, user->uid, user->uid, user->uid) < 0))
+        return false;
+    uid_t real, effective, saved;
+    return getresuid(&real, &effective, &saved) == 0 && real == user->uid &&
+           effective == user->uid && saved == user->uid;
+}
+
+static void close_from(int first)
+{
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+#endif
+    for (long fd = first, end = sysconf(_SC_OPEN_MAX); fd < end; fd++)
+        close((int)fd);
+}
+
+/* The child of a threaded process: only async-signal-safe calls. */
+_Noreturn static void exec_helper(const struct identity *user, char *const *argv, int lifeline)
+{
+    static char *const environment[] = {"PATH=/usr/bin:/bin", NULL};
+    sigset_t none;
+    sigemptyset(&none);
+    if (!become(user) || dup2(lifeline, LIFELINE_FD) < 0 || fcntl(LIFELINE_FD, F_SETFD, 0) < 0)
+        _exit(CANNOT_START);
+    close_from(LIFELINE_FD + 1);
+    close(STDIN_FILENO);
+    if (open("/dev/null", O_RDWR) != STDIN_FILENO || dup2(STDIN_FILENO, STDOUT_FILENO) < 0)
+        _exit(CANNOT_START);
+    /* Without a stderr, messages would land in the first file that the helper opens. */
+    if (fcntl(STDERR_FILENO, F_SETFD, 0) < 0)
+        dup2(STDIN_FILENO, STDERR_FILENO);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execve(HELPER, argv, environment);
+    _exit(CANNOT_START);
+}
+
+/* Never blocks in waitpid: the user can stop the helper, and a file system can hang it. */
+static bool reap(pid_t pid, int lifeline, long long deadline, int *status)
+{
+    struct pollfd end = {.fd = lifeline};
+    for (int pause_us = 100;; pause_us = pause_us < 50000 ? 2 * pause_us : pause_us) {
+        pid_t ended = waitpid(pid, status, WNOHANG);
+        if (ended == pid || (ended < 0 && errno != EINTR))
+            return true;
+        long long left = deadline - now_ms();
+        if (left <= 0)
+            return false;
+        if (poll(&end, 1, (int)left) != 0)
+            usleep(pause_us);
+    }
+}
+
+static int run_once(const struct identity *user, char *const *argv, long long deadline, int *status,
+                    struct error *error)
+{
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) < 0)
+        return error_set(error, errno, "cannot start %s: %m", HELPER);
+    pid_t pid = fork();
+    if (pid == 0)
+        exec_helper(user, argv, lifeline[1]);
+    int result = pid < 0 ? error_set(error, errno, "cannot start %s: %m", HELPER) : 0;
+    close(lifeline[1]);
+    if (pid > 0 && !reap(pid, lifeline[0], deadline, status)) {
+        kill(pid, SIGKILL);
+        reap(pid, lifeline[0], now_ms() + REAP_MS, status);
+        result = error_set(error, ETIMEDOUT, "finishing the profile ran past its time limit");
+    }
+    close(lifeline[0]);
+    return result;
+}
+
+/* The caller frees the result. An account that cannot be looked up has no further groups. */
+static gid_t *look_up_groups(struct identity *user)
+{
+    struct passwd entry, *found = NULL;
+    char strings[16384];
+    gid_t *groups = calloc(NGROUPS_MAX, sizeof *groups);
+    int count = NGROUPS_MAX;
+    getpwuid_r(user->uid, &entry, strings, sizeof strings, &found);
+    bool known = groups && found && getgrouplist(entry.pw_name, user->gid, groups, &count) >= 0;
+    user->groups = groups;
+    user->group_count = known ? count : 0;
+    return groups;
+}
+
+int door_run_helper(const struct identity *user, const char *const *arguments, unsigned seconds,
+                    struct error *error)
+{
+    long long deadline = now_ms() + seconds * 1000LL;
+    char *argv[DOOR_ARGUMENTS_MAX + 2] = {HELPER};
+    for (size_t i = 0; i < DOOR_ARGUMENTS_MAX && arguments[i]; i++)
+        argv[i + 1] = (char *)arguments[i];
+    struct identity identity = *user;
+    gid_t *groups = geteuid() == 0 && !user->groups ? look_up_groups(&identity) : NULL;
+
+    int status = 0;
+    int result = run_once(&identity, argv, deadline, &status, error);
+    if (result == 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGINT)
+        result = run_once(&identity, argv, deadline, &status, error);
+    free(groups);
+
+    if (result == 0 && WIFSIGNALED(status))
+        return error_set(error, EINTR, "finishing the profile was ended by signal %d",
+                         WTERMSIG(status));
+    if (result == 0 && WEXITSTATUS(status) == CANNOT_START)
+        return error_set(error, ENOEXEC, "cannot start %s as user %u", HELPER, (unsigned)user->uid);
+    return result;
+}

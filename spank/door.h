@@ -1,0 +1,26 @@
+/* The one door out of root, and the only place where the plugin starts a process. */
+#ifndef SPANK_DOOR_H
+#define SPANK_DOOR_H
+
+#include <sys/types.h>
+
+#include "common/error.h"
+
+enum {
+    DOOR_ARGUMENTS_MAX = 4
+};
+
+struct identity {
+    uid_t uid;
+    gid_t gid;
+    const gid_t *groups; /* NULL: those of the user's account */
+    int group_count;
+};
+
+/* Runs map-finish as `user`, with a fixed environment and no descriptor but stderr. If it is
+ * killed it is started once more. Returns within about `seconds`, whatever the helper does: 0 if it
+ * ran to its end, as it then has said what there is to say. */
+int door_run_helper(const struct identity *user, const char *const *arguments, unsigned seconds,
+                    struct error *error);
+
+#endif

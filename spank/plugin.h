@@ -1,0 +1,79 @@
+/* What the files of the plugin share. Each file runs in one context, named in its first comment. */
+#ifndef SPANK_PLUGIN_H
+#define SPANK_PLUGIN_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include <slurm/slurm.h>
+#include <slurm/spank.h>
+
+#include "common/config.h"
+
+/* srun and sbatch tell the nodes what to do through the job's environment. Names that begin with
+ * SLURM pass even with --export=NONE, and the step daemon need not parse them as root. */
+#define JOB_TYPES "SLURM_MAP_TYPES"       /* a set of report types; profiling is on if it is set */
+#define JOB_OUTPUT "SLURM_MAP_OUTPUT"     /* --map-output, absolute; a directory ends in / */
+#define JOB_INTERVAL "SLURM_MAP_INTERVAL" /* --map-interval */
+#define JOB_STAGING "SLURM_MAP_STAGING"   /* the run's staging directory */
+#define JOB_LAUNCH "SLURM_MAP_LAUNCH"     /* the step only carries this mpirun's daemons */
+#define JOB_PROGRAM "SLURM_MAP_PROGRAM"   /* the program's name before --bcast renamed it */
+#define JOB_MULTI_PROG "SLURM_MAP_MULTI_PROG" /* set with --multi-prog */
+
+/* The arguments in plugstack.conf. */
+struct plugstack {
+    int count;
+    char **arguments;
+};
+
+static inline bool step_is_script(uint32_t step)
+{
+    return step == SLURM_BATCH_SCRIPT || step == SLURM_INTERACTIVE_STEP;
+}
+
+/* options.c */
+struct options {
+    bool on;
+    bool turned_off; /* by --map-profile=off */
+    unsigned report_types;
+    unsigned interval_ms;  /* 0 if not given */
+    char output[PATH_MAX]; /* as in JOB_OUTPUT; "" if not given */
+};
+void options_register(spank_t spank);
+const struct options *options_get(void);
+
+/* submit.c */
+void submit_export(struct plugstack plugstack);
+void submit_note_launch(spank_t spank);
+void submit_merge(struct plugstack plugstack);
+
+/* srun_arguments.c */
+struct srun_arguments {
+    char directory[PATH_MAX]; /* --chdir, or "" */
+    char program[NAME_MAX];   /* with --bcast, the name of the file that is sent; or "" */
+    bool multi_prog;
+};
+void srun_arguments_read(struct srun_arguments *arguments);
+
+/* destination.c: plans the staging directory in the first of these that the user can write: the
+ * directory of `output`, `step_directory`, the working directory, `home`. Any may be NULL or "". */
+int destination_choose(char staging[PATH_MAX], const char *output, const char *step_directory,
+                       const char *home, struct error *error);
+
+/* task.c */
+void task_prepare(spank_t spank, struct plugstack plugstack);
+
+/* task_program.c: the file that this task is about to execute. */
+const char *task_program(spank_t spank, bool multi_prog, char program[PATH_MAX]);
+
+/* task_prolog.c: call it once LD_PRELOAD is set. */
+void task_prolog_spare(spank_t spank);
+
+/* root.c */
+void root_task_ended(spank_t spank, struct plugstack plugstack);
+void root_step_ended(spank_t spank, struct plugstack plugstack);
+void root_job_ended(spank_t spank, struct plugstack plugstack);
+
+#endif

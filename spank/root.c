@@ -1,0 +1,96 @@
+/* Runs as ROOT, in the step daemon and the job epilogue. It decides whether there is anything to
+ * finish, and leaves the work to the helper. The helper's arguments are the admin's settings and
+ * Slurm's own numbers. */
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/ticket.h"
+#include "spank/door.h"
+#include "spank/plugin.h"
+
+enum {
+    NAMES_READ_MAX = 100000
+};
+
+static uint32_t tasks_ended;
+static bool step_was_finished;
+
+/* Only whether the variable exists; its value is not looked at. */
+static bool is_profiled(spank_t spank)
+{
+    char value[1];
+    spank_err_t result = spank_getenv(spank, JOB_TYPES, value, sizeof value);
+    return result == ESPANK_SUCCESS || result == ESPANK_NOSPACE;
+}
+
+/* Compares names in the admin's spool directory, and opens none of them. */
+static bool may_have_spools(const char *spool, uid_t uid)
+{
+    char prefix[64];
+    snprintf(prefix, sizeof prefix, SPOOL_DIRECTORY_PREFIX "%u-", (unsigned)uid);
+    DIR *directory = opendir(spool);
+    if (!directory)
+        return false;
+    const struct dirent *entry;
+    for (int seen = 0; (entry = readdir(directory)) && seen < NAMES_READ_MAX; seen++)
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0)
+            break;
+    bool found = entry != NULL;
+    closedir(directory);
+    return found;
+}
+
+/* Finishes the step, or with no `step` the whole job. */
+static void finish(spank_t spank, struct plugstack plugstack, const uint32_t *step)
+{
+    struct identity user = {0};
+    uint32_t job;
+    if (spank_get_item(spank, S_JOB_UID, &user.uid) != ESPANK_SUCCESS ||
+        spank_get_item(spank, S_JOB_GID, &user.gid) != ESPANK_SUCCESS ||
+        spank_get_item(spank, S_JOB_ID, &job) != ESPANK_SUCCESS)
+        return;
+    if (step)
+        spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &user.groups, &user.group_count);
+
+    struct config config;
+    struct error error;
+    config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error);
+    if (!may_have_spools(config.spool, user.uid))
+        return;
+
+    char job_text[16], number_text[16];
+    snprintf(job_text, sizeof job_text, "%" PRIu32, job);
+    snprintf(number_text, sizeof number_text, "%" PRIu32, step ? *step : config.stale_days);
+    const char *arguments[] = {step ? "step" : "job", config.spool, job_text, number_text, NULL};
+    if (door_run_helper(&user, arguments, config.hook_timeout, &error) < 0)
+        slurm_spank_log("map-profile: %s; the data is kept%s: finish it on this node with: "
+                        "map --merge %s",
+                        error.text, step ? ", and tried again when the job ends" : "",
+                        config.spool);
+}
+
+void root_step_ended(spank_t spank, struct plugstack plugstack)
+{
+    uint32_t step;
+    if (step_was_finished || !is_profiled(spank) ||
+        spank_get_item(spank, S_JOB_STEPID, &step) != ESPANK_SUCCESS)
+        return;
+    step_was_finished = true;
+    finish(spank, plugstack, &step);
+}
+
+/* srun waits for the last task's hook, but not for the step daemon's own end. */
+void root_task_ended(spank_t spank, struct plugstack plugstack)
+{
+    uint32_t tasks;
+    if (spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks) == ESPANK_SUCCESS &&
+        ++tasks_ended == tasks)
+        root_step_ended(spank, plugstack);
+}
+
+void root_job_ended(spank_t spank, struct plugstack plugstack)
+{
+    finish(spank, plugstack, NULL);
+}

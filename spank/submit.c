@@ -1,0 +1,122 @@
+/* Passes the options on to the nodes, and merges when the step ends. Runs as the user, in srun,
+ * sbatch and salloc. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/environment.h"
+#include "common/ticket.h"
+#include "spank/door.h"
+#include "spank/plugin.h"
+
+/* Options are read once for each component of a heterogeneous job, which all share one run. */
+static char staging[PATH_MAX];
+static bool must_merge;
+static struct identity job_user;
+
+static void export_text(const char *name, const char *value)
+{
+    if (*value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+static void export_number(const char *name, unsigned value)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%u", value);
+    setenv(name, text, 1);
+}
+
+static void export_nothing(void)
+{
+    static const char *const names[] = {JOB_TYPES,  JOB_OUTPUT,  JOB_INTERVAL,  JOB_STAGING,
+                                        JOB_LAUNCH, JOB_PROGRAM, JOB_MULTI_PROG};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        unsetenv(names[i]);
+}
+
+/* An mpirun in a profiled run starts its daemons with srun. Their ranks belong to that run. */
+static bool joins_enclosing_run(void)
+{
+    const char *launch = getenv(ENV_LAUNCH_ID);
+    if (spank_context() != S_CTX_LOCAL || options_get()->turned_off || !launch ||
+        !getenv(JOB_STAGING) || !getenv(JOB_TYPES) || *staging)
+        return false;
+    setenv(JOB_LAUNCH, launch, 1);
+    unsetenv(JOB_MULTI_PROG);
+    return true;
+}
+
+static int plan_step(const struct options *options, struct error *error)
+{
+    static struct srun_arguments arguments;
+    if (!*staging) {
+        srun_arguments_read(&arguments);
+        if (destination_choose(staging, options->output, arguments.directory, getenv("HOME"),
+                               error) < 0)
+            return -1;
+    }
+    export_text(JOB_STAGING, staging);
+    export_text(JOB_PROGRAM, arguments.program);
+    export_text(JOB_MULTI_PROG, arguments.multi_prog ? "1" : "");
+    return 0;
+}
+
+void submit_export(struct plugstack plugstack)
+{
+    if (joins_enclosing_run())
+        return;
+    export_nothing();
+    const struct options *options = options_get();
+    export_text(JOB_OUTPUT, options->output);
+    if (!options->on)
+        return;
+
+    static bool config_was_checked;
+    struct config config;
+    struct error error;
+    if (!config_was_checked &&
+        config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error) < 0)
+        message("%s; going on without it", error.text);
+    config_was_checked = true;
+
+    if (spank_context() == S_CTX_LOCAL && plan_step(options, &error) < 0) {
+        message("%s; the step runs without profiling", error.text);
+        return;
+    }
+    export_number(JOB_TYPES, options->report_types);
+    if (options->interval_ms)
+        export_number(JOB_INTERVAL, options->interval_ms);
+}
+
+void submit_note_launch(spank_t spank)
+{
+    uint32_t step;
+    must_merge = *staging && getenv(JOB_TYPES) &&
+                 spank_get_item(spank, S_JOB_STEPID, &step) == ESPANK_SUCCESS &&
+                 !step_is_script(step);
+    job_user = (struct identity){.uid = getuid(), .gid = getgid()};
+    if (getuid() == 0) {
+        /* srun --uid */
+        spank_get_item(spank, S_JOB_UID, &job_user.uid);
+        spank_get_item(spank, S_JOB_GID, &job_user.gid);
+    }
+}
+
+void submit_merge(struct plugstack plugstack)
+{
+    if (!must_merge)
+        return;
+    must_merge = false;
+    struct config config;
+    struct error error;
+    config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error);
+
+    const char *arguments[] = {"merge", config.spool, staging, NULL};
+    char command[PATH_MAX];
+    if (door_run_helper(&job_user, arguments, config.merge_timeout, &error) < 0)
+        message("%s; the data is kept: finish with: %s", error.text,
+                merge_command(command, staging));
+}
