@@ -1,0 +1,235 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum {
+    WORD_BYTES_MAX = 40,
+    HELP_INDENT = 22
+};
+
+enum {
+    BUILT_IN_HELP,
+    BUILT_IN_VERSION,
+    BUILT_IN_COUNT
+};
+static const struct option_spec built_in[BUILT_IN_COUNT] = {
+    [BUILT_IN_HELP] = {"--help", "-h", NULL, "print this help"},
+    [BUILT_IN_VERSION] = {"--version", NULL, NULL, "print the version"},
+};
+
+/* The command's own options, then the built-in ones, then NULL. */
+static const struct option_spec *option_at(const struct command *command, size_t index)
+{
+    if (index < command->option_count)
+        return &command->options[index];
+    index -= command->option_count;
+    return index < BUILT_IN_COUNT ? &built_in[index] : NULL;
+}
+
+void usage_error(const struct command *command, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    message("%s (see %s --help)", text, command->name);
+    exit(STATUS_USAGE);
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t rows = strnlen(a, WORD_BYTES_MAX);
+    size_t columns = strnlen(b, WORD_BYTES_MAX);
+    size_t cost[WORD_BYTES_MAX + 1][WORD_BYTES_MAX + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            cost[i][j] = i + j;
+            if (i == 0 || j == 0)
+                continue;
+            bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+            cost[i][j] =
+                least(cost[i - 1][j - 1] + differ, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+struct suggestion {
+    const char *word;
+    size_t distance;
+};
+
+/* Keeps `candidate` if `typed` could well have meant it, more so than what was kept before. */
+static void consider(struct suggestion *best, const char *typed, const char *candidate)
+{
+    const char *bare = candidate + strspn(candidate, "-");
+    typed += strspn(typed, "-");
+    size_t length = strlen(typed);
+    bool begins = length > 1 && strncasecmp(typed, bare, length) == 0;
+    size_t distance = begins ? 1 : edit_distance(typed, bare);
+    if (distance <= (length + 3) / 3 && distance < length &&
+        (!best->word || distance < best->distance))
+        *best = (struct suggestion){candidate, distance};
+}
+
+size_t options_choose(const struct command *command, const char *what, const char *word,
+                      const char *const *choices, size_t count)
+{
+    struct suggestion best = {0};
+    char list[256] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(word, choices[i]) == 0)
+            return i;
+        consider(&best, word, choices[i]);
+        size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
+    }
+    if (best.word)
+        usage_error(command, "unknown %s \"%.80s\": did you mean %s? Choose from %s", what, word,
+                    best.word, list);
+    usage_error(command, "unknown %s \"%.80s\": choose from %s", what, word, list);
+}
+
+static size_t find_option(const struct command *command, const char *word)
+{
+    char name[2 * WORD_BYTES_MAX];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    struct suggestion best = {0};
+    const struct option_spec *option;
+    for (size_t i = 0; (option = option_at(command, i)); i++) {
+        if (strcmp(name, option->name) == 0 || (option->alias && strcmp(name, option->alias) == 0))
+            return i;
+        consider(&best, name, option->name);
+    }
+    if (best.word)
+        usage_error(command, "unknown option %s: did you mean %s?", name, best.word);
+    usage_error(command, "unknown option %s", name);
+}
+
+static void print_help(const struct command *command)
+{
+    const char *lead = "Usage:";
+    for (const char *line = command->usage; *line; line = strchr(line, '\n') + 1, lead = "")
+        printf("%-6s %s %.*s\n", lead, command->name, (int)strcspn(line, "\n"), line);
+    printf("\n%s\nOptions:\n", command->purpose);
+
+    const struct option_spec *option;
+    for (size_t i = 0; (option = option_at(command, i)); i++) {
+        int used =
+            printf("  %s%s%s%s%s", option->alias ? option->alias : "", option->alias ? ", " : "",
+                   option->name, option->value ? "=" : "", option->value ? option->value : "");
+        printf("%*s%s\n", used < HELP_INDENT ? HELP_INDENT - used : 1, "", option->help);
+    }
+    printf("\nExit status: 0 done, 1 failed, 2 bad usage.\n");
+}
+
+static _Noreturn void answer_built_in(const struct command *command, size_t which)
+{
+    if (which == BUILT_IN_HELP)
+        print_help(command);
+    else
+        printf("%s (%s) %s\n", command->name, PACKAGE_NAME, PACKAGE_VERSION);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        exit(STATUS_DONE);
+    message("cannot write to standard output: %m");
+    exit(STATUS_FAILED);
+}
+
+/* Returns the word after the option and its value. */
+static char **read_option(const struct command *command, char **word, const char **values)
+{
+    size_t index = find_option(command, *word);
+    const struct option_spec *option = option_at(command, index);
+    const char *value = strchr(*word++, '=');
+    if (value && !option->value)
+        usage_error(command, "%s takes no value", option->name);
+    if (index >= command->option_count)
+        answer_built_in(command, index - command->option_count);
+
+    if (!option->value)
+        value = "";
+    else if (value)
+        value++;
+    else if (*word && strncmp(*word, "--", 2) != 0)
+        value = *word++;
+    if (!value || (option->value && !*value))
+        usage_error(command, "%s needs a value: %s=%s", option->name, option->name, option->value);
+    values[index] = value;
+    return word;
+}
+
+char **options_parse(const struct command *command, char **argv, const char **values)
+{
+    for (size_t i = 0; i < command->option_count; i++)
+        values[i] = NULL;
+    if (!argv[0])
+        return argv;
+
+    char **kept = argv + 1;
+    char **word = argv + 1;
+    while (*word) {
+        if (strcmp(*word, "--") == 0) {
+            word++;
+            break;
+        }
+        if ((*word)[0] == '-' && (*word)[1])
+            word = read_option(command, word, values);
+        else if (has_extension(*word, ".map"))
+            *kept++ = *word++;
+        else
+            break;
+    }
+    while (*word)
+        *kept++ = *word++;
+    *kept = NULL;
+    return argv + 1;
+}
+
+const char *options_one_profile(const struct command *command, char **operands)
+{
+    if (!operands[0])
+        usage_error(command, "name a .map file");
+    if (operands[1])
+        usage_error(command, "expected one .map file, but \"%.200s\" follows \"%.200s\"",
+                    operands[1], operands[0]);
+    return operands[0];
+}
+
+void options_protect(const struct command *command, const char *input, const char *output)
+{
+    struct stat from;
+    struct stat to;
+    if (stat(input, &from) == 0 && lstat(output, &to) == 0 && from.st_dev == to.st_dev &&
+        from.st_ino == to.st_ino)
+        usage_error(command, "%s is the profile itself: choose another name", output);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path);
+    size_t tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
+
+int status_of(int result, const struct error *error)
+{
+    if (result == 0)
+        return STATUS_DONE;
+    message("%s", error->text);
+    return STATUS_FAILED;
+}

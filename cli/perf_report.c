@@ -1,0 +1,126 @@
+/* perf-report: a one-page report on a profile. */
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/options.h"
+#include "reports/report.h"
+
+enum {
+    OPTION_OUTPUT,
+    OPTION_REPORT,
+    OPTION_COUNT
+};
+
+static const struct option_spec options[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "OUT",
+                       "a file, a base name, a directory, or - for stdout"},
+    [OPTION_REPORT] = {"--report", NULL, "TYPES", "a list of txt, html, csv, json and summary"},
+};
+
+static const struct command command = {
+    .name = "perf-report",
+    .usage = "[-o OUT] [--report=TYPES] FILE.map\n",
+    .purpose = "Writes a one-page performance report as FILE.txt and FILE.html, or as the one\n"
+               "type that OUT's extension names: .txt, .html, .csv or .json.\n",
+    .options = options,
+    .option_count = OPTION_COUNT,
+};
+
+struct destination {
+    unsigned types;
+    const char *path;    /* the one file's exact name, "-", or NULL */
+    char base[PATH_MAX]; /* otherwise */
+};
+
+/* The type that an extension names, or -1. */
+static int type_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (int type = 0; dot && type < REPORT_TYPE_COUNT; type++)
+        if (type != REPORT_SUMMARY && strcasecmp(dot + 1, report_type_names[type]) == 0)
+            return type;
+    return -1;
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return has_extension(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static void choose_base(struct destination *to, const char *input, const char *output)
+{
+    int length;
+    if (output && is_directory(output))
+        length = snprintf(to->base, sizeof to->base, "%s%s%s", output,
+                          has_extension(output, "/") ? "" : "/", basename(input));
+    else
+        length = snprintf(to->base, sizeof to->base, "%s", output ? output : input);
+    if (length >= PATH_MAX)
+        usage_error(&command, "the report's path is too long");
+    if (has_extension(to->base, ".map"))
+        *strrchr(to->base, '.') = '\0';
+
+    for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
+        char path[PATH_MAX + 16];
+        snprintf(path, sizeof path, "%s.%s", to->base, report_type_names[type]);
+        if (to->types & 1U << type)
+            options_protect(&command, input, path);
+    }
+}
+
+static void choose_destination(struct destination *to, const char *input, const char **values)
+{
+    const char *output = values[OPTION_OUTPUT];
+    struct error error;
+    if (values[OPTION_REPORT] && report_types_parse(values[OPTION_REPORT], &to->types, &error) != 0)
+        usage_error(&command, "%s", error.text);
+
+    int named = output && !is_directory(output) ? type_of(output) : -1;
+    if (output && strcmp(output, "-") == 0) {
+        to->types = to->types ? to->types : 1U << REPORT_TXT;
+        to->path = output;
+        if (to->types & (to->types - 1))
+            usage_error(&command, "only one type of report can go to standard output");
+    } else if (named >= 0) {
+        if (to->types & ~(1U << named))
+            usage_error(&command,
+                        "%s names one type of report: leave out --report, or the extension",
+                        output);
+        options_protect(&command, input, output);
+        to->types = 1U << named;
+        to->path = output;
+    } else {
+        to->types = to->types ? to->types : 1U << REPORT_TXT | 1U << REPORT_HTML;
+        choose_base(to, input, output);
+    }
+}
+
+static int deliver(const struct report *report, const struct destination *to, struct error *error)
+{
+    if (!to->path)
+        return report_write_all(report, to->types, to->base, error);
+    enum report_type type = ffs((int)to->types) - 1;
+    return strcmp(to->path, "-") == 0 ? report_print(report, type, stdout, error)
+                                      : report_write(report, type, to->path, error);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    const char *values[OPTION_COUNT];
+    const char *input = options_one_profile(&command, options_parse(&command, argv, values));
+    struct destination to = {0};
+    choose_destination(&to, input, values);
+
+    struct error error;
+    struct profile *profile = profile_open(input, &error);
+    if (!profile)
+        return status_of(-1, &error);
+    struct report *report = report_create(profile, &error);
+    int result = report ? deliver(report, &to, &error) : -1;
+    report_destroy(report);
+    profile_close(profile);
+    return status_of(result, &error);
+}

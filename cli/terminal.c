@@ -1,0 +1,57 @@
+#include "cli/terminal.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    WIDTH_DEFAULT = 80,
+    WIDTH_MIN = 40,
+    WIDTH_MAX = 2000,
+    ROWS_DEFAULT = 40
+};
+
+static size_t find_width(bool is_terminal)
+{
+    const char *columns = getenv("COLUMNS");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    struct winsize size;
+    if (width <= 0 && is_terminal)
+        width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                            : WIDTH_DEFAULT;
+    if (width <= 0)
+        return 0;
+    return width < WIDTH_MIN ? WIDTH_MIN : width > WIDTH_MAX ? WIDTH_MAX : (size_t)width;
+}
+
+static bool wants_colour(void)
+{
+    const char *refused = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+    return !(refused && *refused) && kind && strcmp(kind, "dumb") != 0;
+}
+
+static bool speaks_utf8(void)
+{
+    locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+    if (!locale)
+        return false;
+    bool utf8 = strcmp(nl_langinfo_l(CODESET, locale), "UTF-8") == 0;
+    freelocale(locale);
+    return utf8;
+}
+
+struct show_options terminal_show_options(void)
+{
+    bool is_terminal = isatty(STDOUT_FILENO);
+    return (struct show_options){
+        .selection = SELECTION_ALL,
+        .limit = is_terminal ? ROWS_DEFAULT : 0,
+        .width = find_width(is_terminal),
+        .colour = is_terminal && wants_colour(),
+        .unicode = speaks_utf8(),
+    };
+}

@@ -1,0 +1,285 @@
+/* The views that add up the stacks by one property: function, line, library or MPI call. */
+#include <stdlib.h>
+
+#include "reports/lookup.h"
+#include "reports/view.h"
+
+/* Every flat view starts with these. */
+#define SHARE_COLUMNS                                                                              \
+    {"Self", NULL, 0, 0}, {"Total", NULL, 0, 0}, {"Self time", NULL, 0, COLUMN_OPTIONAL},          \
+    {                                                                                              \
+        "Over time", NULL, 0, COLUMN_OPTIONAL                                                      \
+    }
+enum {
+    CELL_SELF,
+    CELL_TOTAL,
+    CELL_SECONDS,
+    CELL_SPARKLINE,
+    CELL_OWN
+};
+
+struct grouping {
+    size_t count;
+    uint32_t *group_of; /* see breakdown_group(); all PROFILE_NONE at first */
+    uint32_t *owner_of;
+};
+
+struct flat_view {
+    struct table_form form;
+    void (*group)(struct view_state *view, struct grouping *grouping);
+    void (*describe)(struct view_state *view, uint32_t group, struct value *cells);
+    bool (*shows_idle)(const struct view_state *view, uint32_t group); /* may be NULL */
+};
+
+static uint32_t *unassigned(struct pool *pool, size_t count)
+{
+    uint32_t *indexes = pool_array(pool, count, sizeof *indexes);
+    for (size_t i = 0; indexes && i < count; i++)
+        indexes[i] = PROFILE_NONE;
+    return indexes;
+}
+
+static int compare_times(const void *left, const void *right, void *context)
+{
+    const struct group_time *a = (const struct group_time *)context + *(const uint32_t *)left;
+    const struct group_time *b = (const struct group_time *)context + *(const uint32_t *)right;
+    if (a->self != b->self)
+        return a->self > b->self ? -1 : 1;
+    if (a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static int fill_rows(struct view_state *view, const struct flat_view *flat,
+                     const struct grouping *grouping, struct group_time *times, struct error *error)
+{
+    uint32_t *order = pool_array(&view->pool, grouping->count, sizeof *order);
+    uint32_t *row_of_group = unassigned(&view->pool, grouping->count);
+    uint32_t *row_of_node = unassigned(&view->pool, view->profile->node_count);
+    if (!order || !row_of_group || !row_of_node)
+        return pool_check(&view->pool, error);
+
+    size_t count = 0;
+    for (uint32_t group = 0; group < grouping->count; group++)
+        if (times[group].total > 0 || (flat->shows_idle && flat->shows_idle(view, group)))
+            order[count++] = group;
+    qsort_r(order, count, sizeof *order, compare_times, times);
+    view_open_table(view, &flat->form, count);
+
+    for (uint32_t row = 0; row < view->table.capacity; row++)
+        row_of_group[order[row]] = row;
+    for (size_t node = 0; node < view->profile->node_count; node++)
+        if (grouping->owner_of[node] != PROFILE_NONE)
+            row_of_node[node] = row_of_group[grouping->owner_of[node]];
+    const struct sparkline *sparklines = sparklines_gather(view, row_of_node, error);
+    if (!sparklines)
+        return -1;
+
+    for (size_t row = 0; row < view->table.capacity; row++) {
+        const struct group_time *time = &times[order[row]];
+        struct value cells[TABLE_COLUMNS_MAX] = {
+            [CELL_SELF] = value_percent(time->self, view->seconds),
+            [CELL_TOTAL] = value_percent(time->total, view->seconds),
+            [CELL_SECONDS] = value_number(UNIT_SECONDS, time->self),
+            [CELL_SPARKLINE] = sparkline_draw(view, &sparklines[row], 0),
+        };
+        flat->describe(view, order[row], cells);
+        table_add(&view->table, cells);
+    }
+    return 0;
+}
+
+static int fill(struct view_state *view, const struct flat_view *flat, struct error *error)
+{
+    struct grouping grouping = {.group_of = unassigned(&view->pool, view->profile->node_count)};
+    struct breakdown breakdown;
+    if (breakdown_init(&breakdown, &view->pool, view->profile, &view->options->selection, error))
+        return -1;
+    view->seconds = breakdown.seconds;
+
+    grouping.owner_of = grouping.group_of;
+    flat->group(view, &grouping);
+    if (pool_check(&view->pool, error) != 0)
+        return -1;
+    struct group_time *times =
+        breakdown_group(&breakdown, grouping.group_of, grouping.owner_of, grouping.count);
+    return times ? fill_rows(view, flat, &grouping, times, error) : pool_check(&view->pool, error);
+}
+
+static void group_functions(struct view_state *view, struct grouping *grouping)
+{
+    grouping->count = view->profile->function_count;
+    for (size_t node = 0; node < view->profile->node_count; node++)
+        grouping->group_of[node] = view->profile->nodes[node].function;
+}
+
+static void describe_function(struct view_state *view, uint32_t group, struct value *cells)
+{
+    const struct profile_function *function = &view->profile->functions[group];
+    cells[CELL_OWN] = value_text(&view->pool, function->name);
+    cells[CELL_OWN + 1] = value_text(&view->pool, lookup_library(view->profile, function->library));
+}
+
+int view_functions(struct view_state *view, struct error *error)
+{
+    static const struct flat_view flat = {
+        .form.columns = {SHARE_COLUMNS,
+                         {"Function", NULL, 1, COLUMN_NAME},
+                         {"Library", NULL, 1, COLUMN_OPTIONAL}},
+        .group = group_functions,
+        .describe = describe_function,
+    };
+    return fill(view, &flat, error);
+}
+
+static int compare_places(const void *left, const void *right, void *nodes)
+{
+    const struct profile_node *a = (const struct profile_node *)nodes + *(const uint32_t *)left;
+    const struct profile_node *b = (const struct profile_node *)nodes + *(const uint32_t *)right;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return (a->function > b->function) - (a->function < b->function);
+}
+
+/* A line's group is one of its nodes. A wrapped call's time belongs to the line that made it. */
+static void group_lines(struct view_state *view, struct grouping *grouping)
+{
+    const struct profile *profile = view->profile;
+    uint32_t *sorted = pool_array(&view->pool, profile->node_count, sizeof *sorted);
+    const uint32_t *call_of = lookup_calls(&view->pool, profile);
+    grouping->owner_of = unassigned(&view->pool, profile->node_count);
+    if (!sorted || !call_of || !grouping->owner_of)
+        return;
+    grouping->count = profile->node_count;
+
+    size_t count = 0;
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        if (profile->nodes[node].file != PROFILE_NONE && profile->nodes[node].line)
+            sorted[count++] = node;
+    qsort_r(sorted, count, sizeof *sorted, compare_places, profile->nodes);
+    for (size_t i = 0; i < count; i++) {
+        bool same = i > 0 && compare_places(&sorted[i - 1], &sorted[i], profile->nodes) == 0;
+        grouping->group_of[sorted[i]] = same ? grouping->group_of[sorted[i - 1]] : sorted[i];
+    }
+
+    for (size_t i = 0; i < profile->node_count; i++) {
+        const struct profile_node *node = &profile->nodes[i];
+        bool is_call = grouping->group_of[i] == PROFILE_NONE && node->parent != PROFILE_NONE &&
+                       call_of[node->function] != PROFILE_NONE;
+        grouping->owner_of[i] = grouping->group_of[is_call ? node->parent : i];
+    }
+}
+
+static void describe_line(struct view_state *view, uint32_t group, struct value *cells)
+{
+    const struct profile *profile = view->profile;
+    const struct profile_node *node = &profile->nodes[group];
+    struct pool *pool = &view->pool;
+    cells[CELL_OWN] = value_text(pool, lookup_place(pool, profile, node->file, node->line));
+    cells[CELL_OWN + 1] = value_text(pool, profile->functions[node->function].name);
+    cells[CELL_OWN + 2] = value_text(pool, lookup_source(pool, profile, node->file, node->line));
+}
+
+int view_lines(struct view_state *view, struct error *error)
+{
+    static const struct flat_view flat = {
+        .form.columns = {SHARE_COLUMNS,
+                         {"Line", NULL, 1, COLUMN_NAME},
+                         {"Function", NULL, 1, COLUMN_NAME | COLUMN_OPTIONAL},
+                         {"Source", NULL, 1, 0}},
+        .group = group_lines,
+        .describe = describe_line,
+    };
+    if (fill(view, &flat, error) != 0)
+        return -1;
+    for (size_t i = 0; i < view->profile->library_count; i++)
+        if (!view->profile->libraries[i].has_lines)
+            view->footnote = "Code built without -g has no lines: see --show=functions.";
+    return 0;
+}
+
+/* The last group is for what lies in no library. */
+static void group_libraries(struct view_state *view, struct grouping *grouping)
+{
+    const struct profile *profile = view->profile;
+    grouping->count = profile->library_count + 1;
+    for (size_t node = 0; node < profile->node_count; node++) {
+        uint32_t library = profile->functions[profile->nodes[node].function].library;
+        grouping->group_of[node] = library == PROFILE_NONE ? profile->library_count : library;
+    }
+}
+
+static void describe_library(struct view_state *view, uint32_t group, struct value *cells)
+{
+    if (group == view->profile->library_count) {
+        cells[CELL_OWN] = value_text(&view->pool, "[no library]");
+        return;
+    }
+    const struct profile_library *library = &view->profile->libraries[group];
+    cells[CELL_OWN] = value_text(&view->pool, library->name);
+    cells[CELL_OWN + 1] = value_text(&view->pool, library->path);
+}
+
+int view_libraries(struct view_state *view, struct error *error)
+{
+    static const struct flat_view flat = {
+        .form.columns = {SHARE_COLUMNS,
+                         {"Library", NULL, 1, 0},
+                         {"Path", NULL, 1, COLUMN_NAME | COLUMN_OPTIONAL}},
+        .group = group_libraries,
+        .describe = describe_library,
+    };
+    return fill(view, &flat, error);
+}
+
+static void group_mpi_calls(struct view_state *view, struct grouping *grouping)
+{
+    const struct profile *profile = view->profile;
+    const uint32_t *call_of = lookup_calls(&view->pool, profile);
+    grouping->count = profile->call_count;
+    for (size_t node = 0; call_of && node < profile->node_count; node++) {
+        uint32_t call = call_of[profile->nodes[node].function];
+        if (call != PROFILE_NONE && profile->calls[call].is_mpi)
+            grouping->group_of[node] = call;
+    }
+}
+
+/* Counts are kept for the whole run only. */
+static bool is_counted(const struct view_state *view, uint32_t group)
+{
+    const struct profile_call *call = &view->profile->calls[group];
+    return selection_is_all(&view->options->selection) && call->is_mpi && call->calls;
+}
+
+static void describe_mpi_call(struct view_state *view, uint32_t group, struct value *cells)
+{
+    const struct profile_call *call = &view->profile->calls[group];
+    cells[CELL_TOTAL] = (struct value){0};
+    cells[CELL_OWN] = value_text(&view->pool, call->name);
+    if (!is_counted(view, group))
+        return;
+    cells[CELL_OWN + 1] = value_number(UNIT_COUNT, (double)call->calls);
+    if (call->has_bytes) {
+        cells[CELL_OWN + 2] = value_number(UNIT_BYTES, (double)call->bytes_sent);
+        cells[CELL_OWN + 3] = value_number(UNIT_BYTES, (double)call->bytes_received);
+    }
+}
+
+int view_mpi(struct view_state *view, struct error *error)
+{
+    static const struct flat_view flat = {
+        .form.columns = {SHARE_COLUMNS,
+                         {"Call", NULL, 1, 0},
+                         {"Calls", NULL, 0, 0},
+                         {"Sent", NULL, 0, COLUMN_OPTIONAL},
+                         {"Received", NULL, 0, COLUMN_OPTIONAL}},
+        .group = group_mpi_calls,
+        .describe = describe_mpi_call,
+        .shows_idle = is_counted,
+    };
+    if (!selection_is_all(&view->options->selection))
+        view->footnote = "Calls and bytes are counted only for the whole run.";
+    return fill(view, &flat, error);
+}
