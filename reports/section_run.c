@@ -109,7 +109,7 @@ void section_header(struct section *section)
     section_add(section, "Samples", "sampling.samples",
                 value_number(UNIT_COUNT, (double)run->samples))
         ->remark = pool_format(pool, "%g ms interval; %s dropped, %s with a truncated stack",
-                               run->interval_seconds * 1000,
+                               value_number(UNIT_NUMBER, run->interval_seconds * 1000).number,
                                value_phrase(pool, UNIT_COUNT, (double)run->samples_dropped),
                                value_phrase(pool, UNIT_COUNT, (double)run->samples_truncated));
     section_add(section, NULL, "sampling.interval",

@@ -1,0 +1,204 @@
+/* The formats: their fixed shapes, their agreement, and what hostile or empty profiles do to them.
+ */
+#include <errno.h>
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/unit/reports/fixture.h"
+
+static const char *const public_labels[] = {
+    "Command:",
+    "Resources:",
+    "Memory:",
+    "Tasks:",
+    "Machine:",
+    "Architecture:",
+    "Start time:",
+    "Total time:",
+    "Full path:",
+    "Summary:",
+    "Compute:",
+    "MPI:",
+    "I/O:",
+    "Single-core code:",
+    "OpenMP regions:",
+    "Scalar numeric ops:",
+    "Vector numeric ops:",
+    "Memory accesses:",
+    "Time in collective calls:",
+    "Time in point-to-point calls:",
+    "Time in reads:",
+    "Time in writes:",
+    "Computation:",
+    "Synchronization:",
+    "Load balance:",
+    "Communication efficiency:",
+    "Parallel efficiency:",
+};
+enum {
+    LABEL_COUNT = sizeof public_labels / sizeof *public_labels
+};
+
+static void summary_has_its_fixed_layout(void **state)
+{
+    (void)state;
+    assert_string_equal(render(REPORT_SUMMARY),
+                        "\nmap-profile summary\n"
+                        "===================\n"
+                        "Profiling time:      10 seconds (between MPI init and finalize)\n"
+                        "Peak process memory: 201326592 B (~192 MiB)\n\n"
+                        "Compute:              50.0%     (5.0s) |====|\n"
+                        "MPI:                  35.0%     (3.5s) |===|\n"
+                        "I/O:                  10.0%     (1.0s) ||\n"
+                        "Sleeping:              5.0%     (0.5s) ||\n"
+                        "  (based on time on the main thread)\n");
+}
+
+static void each_label_starts_one_line_whatever_the_names(void **state)
+{
+    (void)state;
+    assert_string_equal(line_with(render(REPORT_TXT), "Summary:"),
+                        "Summary: wave is Compute-bound in this configuration");
+    for (size_t i = 0; i < LABEL_COUNT; i++) {
+        assert_int_equal(count_lines_starting(render(REPORT_TXT), public_labels[i]), 1);
+        char *name = fixture_array(100, 1);
+        snprintf(name, 100, "%s 1%%\n%s 2%%", public_labels[i], public_labels[i]);
+        fixture_set_all_text(name);
+        assert_int_equal(count_lines_starting(render(REPORT_TXT), public_labels[i]), 1);
+    }
+}
+
+/* The fixture's texts hold no commas before a record's value. */
+static void every_format_gives_the_same_figures(void **state)
+{
+    (void)state;
+    const char *txt = render(REPORT_TXT);
+    const char *html = render(REPORT_HTML);
+    char *records = strdupa(strchr(render(REPORT_CSV), '\n') + 1);
+    size_t shares = 0;
+    for (char *record; (record = strsep(&records, "\n")) && *record;) {
+        char *fields[5];
+        for (size_t i = 0; i < 5; i++)
+            fields[i] = strsep(&record, ",");
+        if (!*fields[3] || *fields[3] == '"' || strcmp(fields[1], "complete") == 0)
+            continue;
+        char wanted[200];
+        snprintf(wanted, sizeof wanted, "data.%s", fields[1]);
+        assert_true(number_at(wanted) == strtod(fields[3], NULL));
+        if (strcmp(fields[4], "%") != 0 || strpbrk(fields[1], "013456789"))
+            continue;
+
+        snprintf(wanted, sizeof wanted, "%.*s:", (int)strlen(fields[2]) - 2, fields[2] + 1);
+        if (!strstr(txt, wanted))
+            continue;
+        assert_true(strtod(strchr(line_with(txt, wanted), ':') + 1, NULL) ==
+                    strtod(fields[3], NULL));
+        const char *cell = strstr(line_with(html, wanted), "\"number\">");
+        assert_true(strtod(strchr(cell, '>') + 1, NULL) == strtod(fields[3], NULL));
+        shares++;
+    }
+    assert_true(shares >= 17);
+}
+
+static void hostile_names_stay_text(void **state)
+{
+    (void)state;
+    fixture_set_all_text("=cmd|'a'\"<\\/x><script>&\033[2J\r\n\xff\xc2\x9b\xe2\x80\xaf%s");
+    for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
+        const char *text = render(type);
+        assert_null(strpbrk(text, "\033\r\xff\x9b"));
+        assert_non_null(strstr(text, "x1b[2J"));
+    }
+    assert_null(strstr(render(REPORT_HTML), "<script"));
+    assert_non_null(
+        strstr(render(REPORT_HTML), "&#39;a&#39;&quot;&lt;\\/x&gt;&lt;script&gt;&amp;"));
+    assert_null(strstr(render(REPORT_CSV), "\"=cmd"));
+    assert_non_null(strstr(render(REPORT_CSV), ",\"'=cmd|'a'\"\"<"));
+    assert_string_equal(json_string_value(json_at("data.functions.0.name")),
+                        "=cmd|'a'\"<\\/x><script>&\\x1b[2J\\x0d\\n\\xff\\u009b\xe2\x80\xaf%s");
+}
+
+static void html_stays_under_100_kb(void **state)
+{
+    (void)state;
+    enum {
+        LONG = 10000,
+        BUSY_SLOTS = 1080
+    };
+    struct profile_spread *busy = fixture_array(BUSY_SLOTS, sizeof *busy);
+    for (size_t i = 0; i < BUSY_SLOTS; i++)
+        busy[i].sum = 1;
+    for (int i = 0; i < ACTIVITY_COUNT; i++)
+        fixture.activity[i].slots = busy;
+    fixture.slot_count = BUSY_SLOTS;
+    fixture.slot_seconds = 10. / BUSY_SLOTS;
+
+    for (const char *filler = "\"<\xffx"; *filler; filler++) {
+        fixture_set_all_text(memset(fixture_array(LONG + 1, 1), *filler, LONG));
+        const char *html = render(REPORT_HTML);
+        assert_in_range(strlen(html), 20000, 99999);
+        assert_non_null(strstr(html, "</html>"));
+    }
+}
+
+static void assert_all_finite(void)
+{
+    for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
+        const char *text = render(type);
+        for (const char *at = text; (at = strstr(at, "nan")); at++)
+            assert_memory_equal(at, "nanosleep", 9);
+        assert_null(strstr(text, "inf"));
+    }
+}
+
+static void empty_and_enormous_runs_give_finite_figures(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < RANKS; i++)
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            fixture.ranks[i].activity_seconds[activity] = DBL_MAX;
+    fixture.run.seconds = fixture.run.interval_seconds = DBL_MAX;
+    assert_all_finite();
+
+    for (size_t i = 0; i < RANKS; i++)
+        fixture.ranks[i] = (struct profile_rank){.ending = "", .last_node = PROFILE_NONE};
+    fixture.run.seconds = fixture.run.interval_seconds = 0;
+    assert_all_finite();
+
+    fixture = (struct profile){.run = fixture.run};
+    assert_all_finite();
+    assert_true(number_at("data.overview.cpu.percent") == 0);
+    assert_non_null(strstr(render(REPORT_SUMMARY), "No time was recorded"));
+}
+
+static void write_errors_are_reported(void **state)
+{
+    (void)state;
+    struct error error;
+    struct report *report = report_create(&fixture, &error);
+    for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
+        FILE *full = fopen("/dev/full", "w");
+        assert_int_equal(report_print(report, type, full, &error), -1);
+        assert_int_equal(errno, ENOSPC);
+        fclose(full);
+    }
+    unsigned types = 1U << REPORT_TXT | 1U << REPORT_CSV;
+    assert_int_equal(report_write_all(report, types, "/dev/null/a", &error), -1);
+    assert_string_equal(error.text, "cannot write /dev/null/a.txt: Not a directory");
+    report_destroy(report);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(summary_has_its_fixed_layout),
+        FIXTURE_TEST(each_label_starts_one_line_whatever_the_names),
+        FIXTURE_TEST(every_format_gives_the_same_figures),
+        FIXTURE_TEST(hostile_names_stay_text),
+        FIXTURE_TEST(html_stays_under_100_kb),
+        FIXTURE_TEST(empty_and_enormous_runs_give_finite_figures),
+        FIXTURE_TEST(write_errors_are_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
