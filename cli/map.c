@@ -5,11 +5,13 @@
 
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "finish/finish.h"
 #include "reports/export.h"
 
 enum option {
     OPTION_SHOW,
     OPTION_EXPORT,
+    OPTION_MERGE,
     OPTION_RANK,
     OPTION_FROM,
     OPTION_TO,
@@ -27,6 +29,7 @@ static const struct option_spec options[OPTION_COUNT] = {
     [OPTION_SHOW] = {"--show", NULL, "VIEW", "print one of:" VIEWS(LISTED_VIEW)},
     [OPTION_EXPORT] = {"--export", NULL, "OUT",
                        "convert, by OUT's extension:" EXPORT_FORMATS(LISTED_FORMAT)},
+    [OPTION_MERGE] = {"--merge", NULL, "DIR", "finish a profile whose merge was interrupted"},
     [OPTION_RANK] = {"--rank", NULL, "N", "only this rank"},
     [OPTION_FROM] = {"--from", NULL, "SECONDS", "only from this time in the run"},
     [OPTION_TO] = {"--to", NULL, "SECONDS", "only up to this time"},
@@ -37,7 +40,8 @@ static const struct option_spec options[OPTION_COUNT] = {
 static const struct command command = {
     .name = "map",
     .usage = "--show=VIEW [OPTION]... FILE.map\n"
-             "--export=OUT [OPTION]... FILE.map\n",
+             "--export=OUT [OPTION]... FILE.map\n"
+             "--merge DIR\n",
     .purpose = "Reads the profile of a parallel program. For a one-page report, use perf-report.\n",
     .options = options,
     .option_count = OPTION_COUNT,
@@ -116,6 +120,13 @@ static int run_export(const char **values, char **operands, struct error *error)
     return result;
 }
 
+static int run_merge(const char **values, char **operands, struct error *error)
+{
+    if (operands[0])
+        usage_error(&command, "--merge takes one directory, but \"%.200s\" follows", operands[0]);
+    return finish_directory(values[OPTION_MERGE], error);
+}
+
 static const struct action {
     enum option option;
     unsigned allows; /* the other options that go with it */
@@ -123,6 +134,7 @@ static const struct action {
 } actions[] = {
     {OPTION_SHOW, SELECTING | BIT(OPTION_LIMIT), run_show},
     {OPTION_EXPORT, SELECTING, run_export},
+    {OPTION_MERGE, 0, run_merge},
 };
 
 static const struct action *choose_action(const char **values)
