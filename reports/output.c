@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,9 +55,13 @@ int output_to_file(const char *path, output_writer *writer, const void *context,
     if (!out)
         return cannot_write(path, error);
 
+    /* A file size limit should be an error to report, not a signal that leaves the file behind. */
+    struct sigaction previous;
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &previous);
     int result = output_to_stream(out, path, writer, context, error);
     if (fclose(out) != 0 && result == 0)
         result = cannot_write(path, error);
+    sigaction(SIGXFSZ, &previous, NULL);
     if (result == 0 && rename(temporary, path) != 0)
         result = cannot_write(path, error);
     if (result != 0) {
