@@ -92,6 +92,8 @@ static int fill_rows(struct view_state *view, const struct flat_view *flat,
 static int fill(struct view_state *view, const struct flat_view *flat, struct error *error)
 {
     struct grouping grouping = {.group_of = unassigned(&view->pool, view->profile->node_count)};
+    if (!grouping.group_of)
+        return pool_check(&view->pool, error);
     struct breakdown breakdown;
     if (breakdown_init(&breakdown, &view->pool, view->profile, &view->options->selection, error))
         return -1;
@@ -99,8 +101,8 @@ static int fill(struct view_state *view, const struct flat_view *flat, struct er
 
     grouping.owner_of = grouping.group_of;
     flat->group(view, &grouping);
-    if (pool_check(&view->pool, error) != 0)
-        return -1;
+    if (!grouping.owner_of || view->pool.failed)
+        return pool_check(&view->pool, error);
     struct group_time *times =
         breakdown_group(&breakdown, grouping.group_of, grouping.owner_of, grouping.count);
     return times ? fill_rows(view, flat, &grouping, times, error) : pool_check(&view->pool, error);
