@@ -12,9 +12,9 @@
 const char html_style[] =
     "body{font:14px/1.45 system-ui,sans-serif;color:#1c2127;background:#fff;max-width:1040px;"
     "margin:24px auto;padding:0 20px}\n"
-    "main{display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:22px 36px}\n"
-    "section{grid-column:1/-1}\n"
-    ".panel{grid-column:auto}\n"
+    "main{columns:2;column-gap:36px}\n"
+    "section{column-span:all;margin:0 0 20px}\n"
+    ".panel{column-span:none;break-inside:avoid;margin:0;padding-bottom:20px}\n"
     "h1{font-size:26px;margin:0 0 10px;overflow-wrap:anywhere}\n"
     "h1 span{font-weight:400;color:#59626c}\n"
     "h2{font-size:18px;margin:0 0 6px;padding-bottom:3px;border-bottom:3px solid #8a929b;"
@@ -41,6 +41,8 @@ const char html_style[] =
     ".radar{flex:none;width:270px}\n"
     ".notice{border:2px solid #1c2127;border-left-width:10px;background:#fff8e1;padding:8px 14px}\n"
     ".notice h2{border:0;margin:0}\n"
+    ".notice .grid{width:auto}\n"
+    ".grid td,.grid th{padding-right:14px}\n"
     ".overview h2{font-size:21px}\n"
     ".overview .figures{font-size:16px}\n"
     ".bar{width:90px;height:11px}\n"
@@ -54,9 +56,8 @@ const char html_style[] =
     "rect.mpi{fill:url(#mpi)}\n"
     "rect.io{fill:url(#io)}\n"
     "rect.sleep{fill:" GREY "}\n"
-    "footer{margin-top:22px}\n"
-    "@media screen and (max-width:820px){.panel{grid-column:1/-1}.header{flex-wrap:wrap}}\n"
-    "@media print{body{zoom:.68;max-width:none;margin:0}.panel,.overview{break-inside:avoid}}\n";
+    "@media screen and (max-width:820px){main{columns:1}.header{flex-wrap:wrap}}\n"
+    "@media print{body{zoom:.68;max-width:none;margin:0}.overview{break-inside:avoid}}\n";
 
 void html_print_patterns(FILE *out)
 {

@@ -84,22 +84,25 @@ static void add_calls(struct section *section, const struct table_form *form)
     }
 }
 
+/* These are of the whole run, so their bars do not take MPI's colour. */
+static void add_efficiency(struct section *section, const char *label, const char *key,
+                           struct value value)
+{
+    section_add(section, label, key, value)->value.category = CATEGORY_NONE;
+}
+
 static void add_efficiencies(struct section *section)
 {
     const struct profile *profile = section->report->profile;
     struct balance balance = figures_balance(profile);
-    struct value figures[] = {
-        value_percent(balance.mean, balance.greatest),
-        value_percent(balance.greatest, profile->run.seconds),
-        value_percent(balance.mean, profile->run.seconds),
-    };
-    if (balance.greatest == 0)
-        figures[0] =
-            value_absent(&section->report->pool, UNIT_PERCENT, "no time was recorded outside MPI");
-    section_add(section, "Load balance", "mpi.loadBalancePercent", figures[0]);
-    section_add(section, "Communication efficiency", "mpi.communicationEfficiencyPercent",
-                figures[1]);
-    section_add(section, "Parallel efficiency", "mpi.parallelEfficiencyPercent", figures[2]);
+    add_efficiency(section, "Load balance", "mpi.loadBalancePercent",
+                   balance.greatest > 0 ? value_percent(balance.mean, balance.greatest)
+                                        : value_absent(&section->report->pool, UNIT_PERCENT,
+                                                       "no time was recorded outside MPI"));
+    add_efficiency(section, "Communication efficiency", "mpi.communicationEfficiencyPercent",
+                   value_percent(balance.greatest, profile->run.seconds));
+    add_efficiency(section, "Parallel efficiency", "mpi.parallelEfficiencyPercent",
+                   value_percent(balance.mean, profile->run.seconds));
 }
 
 void section_mpi(struct section *section)

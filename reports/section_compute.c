@@ -40,7 +40,7 @@ void section_cpu(struct section *section)
         {"Vector numeric ops", "cpu.vectorPercent", 0},
         {"Memory accesses", "cpu.memoryPercent", 0},
     };
-    add_split_or_absence(section, kinds, 3, "the profile holds no instruction kinds");
+    add_split_or_absence(section, kinds, 3, "no instructions were decoded");
 }
 
 void section_openmp(struct section *section)
