@@ -82,11 +82,11 @@ Groups: $id CapPrm: 0000000000000000 CapEff: 0000000000000000 PATH=/usr/bin:/bin
     ln -s roots/file out.map
     ln -s roots/new out_1.txt
     script 'ln -s "$1" "$MAP_SPOOL_DIRECTORY/evil.spool"' 'ln -s "${1%/*}" "$MAP_SPOOL_DIRECTORY/d"' \
-        'ln -s "${1%/*}" "${MAP_SPOOL_DIRECTORY}0"' 'echo "${MAP_SPOOL_DIRECTORY}0" >link' 'work 0.1'
+        'ln -s "${1%/*}" "${MAP_SPOOL_DIRECTORY}0"' 'echo "${MAP_SPOOL_DIRECTORY}0" >planted' 'work 0.1'
     as_user srun -w n1 --map-profile=txt --map-output=out.map ./job.sh "$PWD/roots/file"
     ls out_2.map out_2.txt
     wait_until cluster_is_idle
-    on_node n1 rm "$(<link)"
+    on_node n1 rm "$(<planted)"
 
     run -0 as_user srun -w n1 \
         --export="ALL,SLURM_MAP_TYPES=1,SLURM_MAP_STAGING=$PWD/roots/.map-profile-0123456789abcdef" \

@@ -94,7 +94,7 @@ wrap_helper() {
     printf '%s\n' '#!/bin/bash' "REAL_HELPER=$REAL_HELPER" ". $FILE_SCRATCH/before-helper" \
         "exec $REAL_HELPER \"\$@\"" >"$FILE_SCRATCH/wrapper"
     chmod +x "$FILE_SCRATCH/wrapper"
-    before_helper
+    : >"$FILE_SCRATCH/before-helper"
     local host
     for host in login n1 n2; do
         on_node $host mount --bind "$FILE_SCRATCH/wrapper" "$HELPER"
