@@ -13,6 +13,7 @@ bin_PROGRAMS =
 pkglibexec_PROGRAMS =
 loadable_PROGRAMS =
 check_PROGRAMS =
+check_LIBRARIES =
 EXTRA_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =

@@ -1,5 +1,6 @@
 /* The write API: spools to a pack on each node, then packs to one .map file. Each step builds its
- * result under a temporary name and renames it, changes none of its inputs, and can be repeated. */
+ * result under a temporary name and renames it, changes none of its inputs, and can be repeated.
+ * Like a kill, running out of memory ends the process, after one line on stderr. */
 #ifndef MERGE_MERGE_H
 #define MERGE_MERGE_H
 

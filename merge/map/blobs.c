@@ -1,0 +1,212 @@
+#include "merge/map/blobs.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Into how many steps, at most, a column's largest value is divided. */
+#define FINE_STEPS 1e6
+#define COARSE_STEPS 2e3
+#define CELL_STEPS 250
+#define EXACT 0x1p53
+
+/* The least of 1, 2, 5, 10, 20... that fits `largest` into `steps`. Round values stay exact. */
+static uint64_t unit_for(double largest, double steps)
+{
+    static const uint64_t multiples[] = {1, 2, 5};
+    uint64_t unit = 1;
+    for (uint64_t power = 1; power <= UINT64_MAX / 10; power *= 10)
+        for (size_t i = 0; i < COUNT_OF(multiples); i++) {
+            unit = multiples[i] * power;
+            if (largest <= steps * (double)unit)
+                return unit;
+        }
+    return unit;
+}
+
+/* A unit, then whole multiples of it. A level is stored as differences. An amount passes what
+ * rounding took from it on to the next, so that any stretch of slots adds up. */
+static void put_column(byte_array *out, const double *values, size_t count, double steps,
+                       bool is_level)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = MAX(largest, values[i]);
+    uint64_t unit = unit_for(largest, steps);
+    put_number(out, unit);
+
+    double carried = 0;
+    uint64_t previous = 0;
+    for (size_t i = 0; i < count; i++) {
+        double exact = values[i] / (double)unit + carried;
+        uint64_t rounded = values[i] > 0 && exact > 0 ? (uint64_t)(exact + 0.5) : 0;
+        put_number(out, is_level ? difference_encode(rounded, previous) : rounded);
+        previous = rounded;
+        carried = is_level ? 0 : exact - (double)rounded;
+    }
+}
+
+static void get_column(struct cursor *in, double *values, size_t count, bool is_level)
+{
+    double unit = (double)get_number(in);
+    uint64_t value = 0;
+    for (size_t i = 0; i < count; i++) {
+        value = is_level ? difference_decode(get_number(in), value) : get_number(in);
+        values[i] = unit * (double)value;
+    }
+}
+
+/* The extremes are stored as distances from the mean, which keeps the three in order. */
+void blob_put_spread(byte_array *out, const struct spread *spread, size_t index)
+{
+    const struct spread_series *series = &spread->series[index];
+    size_t count = spread->slot_count;
+    double distances[3][SPOOL_SLOTS];
+    for (size_t i = 0; i < count; i++) {
+        double ranks = MAX(series->ranks[i], 1);
+        double mean = series->sum[i] / ranks;
+        double variance = series->squares[i] / ranks - mean * mean;
+        distances[0][i] = mean - series->min[i];
+        distances[1][i] = series->max[i] - mean;
+        distances[2][i] = series->min[i] < series->max[i] && variance > 0 ? sqrt(variance) : 0;
+    }
+    bool is_gauge = series_is_gauge(index);
+    put_number(out, is_gauge);
+    put_column(out, series->ranks, count, EXACT, true);
+    put_column(out, series->sum, count, index < ACTIVITY_COUNT ? FINE_STEPS : EXACT, is_gauge);
+    for (size_t i = 0; i < COUNT_OF(distances); i++)
+        put_column(out, distances[i], count, COARSE_STEPS, false);
+}
+
+bool blob_get_spread(struct cursor in, size_t slot_count, double scale,
+                     struct profile_spread *slots)
+{
+    enum {
+        RANKS,
+        SUM,
+        BELOW,
+        ABOVE,
+        DEVIATION,
+        COLUMNS
+    };
+    double columns[COLUMNS][SPOOL_SLOTS];
+    bool is_gauge = get_below(&in, 2);
+    for (size_t i = 0; i < COLUMNS; i++)
+        get_column(&in, columns[i], slot_count, i == RANKS || (i == SUM && is_gauge));
+    for (size_t i = 0; i < slot_count; i++) {
+        double mean = columns[SUM][i] / MAX(columns[RANKS][i], 1);
+        double deviation = scale * columns[DEVIATION][i];
+        slots[i] = (struct profile_spread){
+            .min = scale * MAX(mean - columns[BELOW][i], 0),
+            .max = scale * (mean + columns[ABOVE][i]),
+            .mean = scale * mean,
+            .variance = deviation * deviation,
+            .sum = scale * columns[SUM][i],
+        };
+    }
+    return !in.failed;
+}
+
+/* Each series in use: its name, its kind (0 activity, 1 counter, 2 gauge) and a column. */
+void blob_put_timeline(byte_array *out, const struct timeline *timeline, size_t slot_count)
+{
+    put_number(out, slot_count);
+    for (size_t series = 0; series < SERIES_COUNT; series++) {
+        if (!timeline->in_use[series])
+            continue;
+        double values[SPOOL_SLOTS];
+        for (size_t i = 0; i < slot_count; i++)
+            values[i] = (double)timeline->value[series][i];
+        put_sized(out, series_name(series), strlen(series_name(series)));
+        put_number(out, series < ACTIVITY_COUNT ? 0 : 1 + series_is_gauge(series));
+        put_column(out, values, slot_count, COARSE_STEPS, series_is_gauge(series));
+    }
+}
+
+bool blob_get_timeline(struct cursor in, size_t slot_count, struct profile_rank_slot *slots)
+{
+    size_t count = get_below(&in, slot_count + 1);
+    while (in.left > 0) {
+        struct cursor name = get_sized(&in);
+        uint64_t kind = get_below(&in, 3);
+        double values[SPOOL_SLOTS];
+        get_column(&in, values, count, kind == 2);
+        size_t series = series_find((const char *)name.next, name.left, kind == 0);
+        for (size_t i = 0; i < count && series < SERIES_COUNT; i++)
+            if (series < ACTIVITY_COUNT)
+                slots[i].activity_seconds[series] = values[i] / 1e9;
+            else
+                slots[i].metric[series - ACTIVITY_COUNT] = values[i];
+    }
+    return !in.failed;
+}
+
+/* A track has its exact total; its cells have only weights, by which they share it. */
+void blob_put_cells(byte_array *out, const cell_array *cells, size_t slot_count)
+{
+    uint64_t previous_track = 0;
+    for (size_t first = 0, end = 0; first < cells->count && slot_count > 0; first = end) {
+        uint64_t track = cell_track(cells->items[first]);
+        uint64_t total = 0;
+        uint64_t largest = 0;
+        for (; end < cells->count && cell_track(cells->items[end]) == track &&
+               cells->items[end].ns <= UINT64_MAX - total;
+             end++) {
+            total += cells->items[end].ns;
+            largest = MAX(largest, cells->items[end].ns);
+        }
+        put_number(out, track - previous_track);
+        put_number(out, total);
+        put_number(out, end - first);
+        previous_track = track;
+
+        size_t previous_slot = 0;
+        for (size_t i = first; i < end; i++) {
+            size_t slot = MIN(cell_first(cells->items[i]), slot_count - 1);
+            put_number(out, slot - previous_slot);
+            put_number(out, MIN(cell_last(cells->items[i]), slot_count - 1) - slot);
+            previous_slot = slot;
+        }
+        double unit = (double)unit_for((double)largest, CELL_STEPS);
+        for (size_t i = first; i < end; i++)
+            put_number(out, (uint64_t)MAX((double)cells->items[i].ns / unit - 0.5, 0));
+    }
+}
+
+/* Weights are stored less one, so none is zero. */
+static double get_weight(struct cursor *in)
+{
+    return (double)get_number(in) + 1;
+}
+
+bool blob_get_cells(struct cursor in, const struct profile *profile, profile_stack_visitor *visit,
+                    void *context)
+{
+    for (uint64_t track = 0; in.left > 0;) {
+        track += get_below(&in, track_of((uint32_t)profile->node_count, 0, 0) - track);
+        double seconds = (double)get_number(&in) / 1e9;
+        size_t count = get_count(&in, SIZE_MAX);
+        bool is_wanted = visit && track_thread_class(track) == THREAD_MAIN &&
+                         track_activity(track) < ACTIVITY_COUNT;
+
+        struct cursor places = in;
+        for (size_t i = 0; i < 2 * count; i++)
+            get_number(&in);
+        struct cursor weights = in;
+        double all_weights = 0;
+        for (size_t i = 0; i < count; i++)
+            all_weights += get_weight(&in);
+
+        size_t slot = 0;
+        for (size_t i = 0; i < count; i++) {
+            slot += get_below(&places, profile->slot_count - slot);
+            size_t slots = 1 + get_below(&places, profile->slot_count - slot);
+            if (in.failed || places.failed)
+                return false;
+            if (is_wanted)
+                visit(context, track_node(track), track_activity(track), slot, slots,
+                      seconds * get_weight(&weights) / all_weights);
+        }
+    }
+    return !in.failed;
+}

@@ -1,0 +1,68 @@
+/* The stacks as the user sees them: by function and line, without start-up code or the sampler,
+ * with the totals of each function and line. Text fields are numbers in the digest's strings. */
+#ifndef MERGE_STACKS_H
+#define MERGE_STACKS_H
+
+#include "merge/digest.h"
+
+/* Nanoseconds summed over ranks. Exact up to 2^64, which a large job can pass. */
+typedef long double summed_ns;
+
+struct self_and_total {
+    summed_ns self;
+    summed_ns total;
+};
+
+struct stack_function {
+    uint32_t name;
+    uint32_t module; /* or NO_INDEX */
+    uint32_t file;   /* an index into `files`, or NO_INDEX */
+    uint32_t call;   /* the wrapped function that it is, or NO_INDEX */
+    struct self_and_total ns;
+};
+
+struct stack_line {
+    uint32_t file;
+    uint32_t line;
+    uint32_t function;
+    uint32_t zero; /* fills the key out to the alignment of `ns` */
+    struct self_and_total ns;
+};
+
+struct stack_file {
+    uint32_t path;
+    uint32_t module; /* one that has code from it */
+};
+
+struct stack_node {
+    uint32_t parent; /* or NO_INDEX */
+    uint32_t function;
+    uint32_t file; /* or NO_INDEX */
+    uint32_t line;
+    uint32_t inlined;
+};
+
+struct stacks {
+    struct table files;
+    struct table functions;
+    struct table lines;
+    struct table nodes;
+    cell_array cells;  /* of all ranks, sorted */
+    bool *module_used; /* for each of the digest's modules: whether a function is in it */
+    summed_ns main_ns;
+    summed_ns unsampled_ns;
+    summed_ns truncated_ns;
+};
+
+#define UNSAMPLED_NAME "[unsampled]"
+#define TRUNCATED_NAME "[truncated]"
+
+/* Needs resolve_places() first. Afterwards the cells and `last_node` of the digest's ranks refer
+ * to stacks->nodes, with NO_INDEX for a rank that was never seen. */
+void stacks_build(struct stacks *stacks, struct digest *digest);
+void stacks_free(struct stacks *stacks);
+
+/* Fills `lines` and all the times, from `cells`. stacks_build() calls it. */
+void stacks_add_up(struct stacks *stacks, const struct digest *digest);
+
+#endif

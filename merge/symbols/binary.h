@@ -1,0 +1,31 @@
+/* Opening the very binary that ran, and its separate debug file. Local files only: libdwfl, which
+ * may ask a debuginfod server, is not used. */
+#ifndef MERGE_SYMBOLS_BINARY_H
+#define MERGE_SYMBOLS_BINARY_H
+
+#include <libelf.h>
+
+#include "merge/digest.h"
+
+/* Searched for debug files before /usr/lib/debug, and laid out like it. */
+#define ENV_DEBUG_DIRECTORY "MAP_DEBUG_DIRECTORY"
+
+struct elf_file {
+    Elf *elf; /* NULL if there is none */
+    int fd;
+};
+
+struct binary {
+    struct elf_file code; /* none if the binary is gone, but its build id found a debug file */
+    struct elf_file debug;
+};
+
+/* Leaves nothing to close unless it returns MODULE_FINE. */
+enum module_problem binary_open(struct binary *binary, const char *path,
+                                const struct module *module);
+void binary_close(struct binary *binary);
+
+/* The file that holds DWARF, or NULL. */
+Elf *binary_dwarf_elf(const struct binary *binary);
+
+#endif

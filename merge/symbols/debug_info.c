@@ -1,0 +1,215 @@
+#include "merge/symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "merge/symbols/debug_names.h"
+#include "merge/symbols/names.h"
+#include "merge/symbols/spans.h"
+#include "merge/table.h"
+
+struct unit {
+    Dwarf_Die die;  /* has the line table; with split DWARF, the skeleton */
+    Dwarf_Die tree; /* has the functions */
+    bool is_indexed;
+    ARRAY(Dwarf_Die) functions;
+    span_array function_spans; /* each `preference` is an index into `functions` */
+};
+
+struct known_function {
+    const void *origin; /* where its abstract entry lies in memory */
+    char *name;
+};
+
+struct debug_info {
+    Dwarf *dwarf;
+    ARRAY(struct unit) units;
+    span_array unit_spans; /* each `preference` is an index into `units` */
+    struct table known_functions;
+};
+
+/* The linker leaves the ranges of discarded code at 0 or 1, where they could cover real code. */
+static bool add_ranges(span_array *spans, Dwarf_Die *die, size_t index)
+{
+    size_t before = spans->count;
+    Dwarf_Addr base;
+    struct span span = {.preference = index};
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &span.low, &span.high)) > 0;)
+        if (span.low > 1 && span.high > span.low)
+            ARRAY_APPEND(spans, span);
+    return spans->count > before;
+}
+
+struct debug_info *debug_info_open(Elf *elf)
+{
+    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+    if (!dwarf)
+        return NULL;
+    struct debug_info *info = memory_zeroed(1, sizeof *info);
+    info->dwarf = dwarf;
+    info->known_functions = TABLE_OF(struct known_function, name);
+
+    /* From the units themselves, since Clang writes no .debug_aranges. */
+    struct unit unit = {0};
+    uint8_t type;
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit.die, NULL) == 0;)
+        if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+            add_ranges(&info->unit_spans, &unit.die, info->units.count))
+            ARRAY_APPEND(&info->units, unit);
+    spans_sort(&info->unit_spans);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (!info)
+        return;
+    for (size_t i = 0; i < info->units.count; i++) {
+        free(info->units.items[i].functions.items);
+        free(info->units.items[i].function_spans.items);
+    }
+    for (size_t i = 0; i < info->known_functions.count; i++)
+        free(((struct known_function *)table_at(&info->known_functions, i))->name);
+    table_free(&info->known_functions);
+    free(info->units.items);
+    free(info->unit_spans.items);
+    dwarf_end(info->dwarf);
+    free(info);
+}
+
+static bool may_hold_functions(int tag)
+{
+    return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+           tag == DW_TAG_lexical_block || tag == DW_TAG_class_type ||
+           tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+static void index_unit(struct unit *unit)
+{
+    Dwarf_Die split = {0};
+    uint8_t type = 0;
+    dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    unit->tree = type == DW_UT_skeleton && split.addr ? split : unit->die;
+
+    Dwarf_Die path[MAX_SCOPE_DEPTH];
+    int depth = dwarf_child(&unit->tree, &path[0]) == 0 ? 0 : -1;
+    while (depth >= 0) {
+        Dwarf_Die *die = &path[depth];
+        int tag = dwarf_tag(die);
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(&unit->function_spans, die, unit->functions.count))
+            ARRAY_APPEND(&unit->functions, *die);
+        if (may_hold_functions(tag) && depth + 1 < MAX_SCOPE_DEPTH &&
+            dwarf_child(die, &path[depth + 1]) == 0)
+            depth++;
+        else
+            while (depth >= 0 && dwarf_siblingof(&path[depth], &path[depth]) != 0)
+                depth--;
+    }
+    spans_sort(&unit->function_spans);
+    unit->is_indexed = true;
+}
+
+/* Moves `scope` to the call inlined directly into it at `address`, if there is one. */
+static bool enter_inlined_call(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Die die;
+    for (int status = dwarf_child(scope, &die); status == 0;) {
+        int tag = dwarf_tag(&die);
+        bool is_block =
+            tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+            *scope = die;
+            return true;
+        }
+        status = is_block && dwarf_haspc(&die, address) > 0 ? dwarf_child(&die, &die)
+                                                            : dwarf_siblingof(&die, &die);
+    }
+    return false;
+}
+
+/* Finding a name's scopes means searching its unit, so each inlined function is named once. */
+static char *inlined_name(struct debug_info *info, Dwarf_Die *call, enum language language)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin = *call;
+    dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin);
+    uint32_t index =
+        table_intern(&info->known_functions, &(struct known_function){origin.addr, NULL});
+    struct known_function *known = table_at(&info->known_functions, index);
+    if (!known->name)
+        known->name = debug_function_name(&origin, language);
+    return memory_format("%s", known->name);
+}
+
+/* The symbol is preferred: unlike DWARF it has a static C++ function's parameters. */
+static char *outer_name(Dwarf_Die *function, const char *symbol, enum language language)
+{
+    if (!symbol)
+        return debug_function_name(function, language);
+    char *name = name_readable(symbol, language == LANGUAGE_FORTRAN);
+    if (function && strcmp(name, FORTRAN_MAIN_NAME) == 0) {
+        free(name);
+        return debug_function_name(function, language);
+    }
+    return name;
+}
+
+static void set_line_from_table(struct source_frame *frame, struct unit *unit, uint64_t address)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    int line = 0;
+    if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
+        frame->file = debug_source_path(&unit->die, dwarf_linesrc(row, NULL, NULL));
+        frame->line = (uint32_t)line;
+    }
+}
+
+static void set_line_from_call(struct source_frame *frame, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line = 0;
+    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line);
+    frame->file = debug_file_attribute(call, DW_AT_call_file);
+    frame->line = (uint32_t)line;
+}
+
+size_t debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
+                         struct source_frame *frames, size_t most)
+{
+    const struct span *span = spans_find(&info->unit_spans, address);
+    if (!span)
+        return 0;
+    struct unit *unit = &info->units.items[span->preference];
+    if (!unit->is_indexed)
+        index_unit(unit);
+    enum language language = debug_language(&unit->tree);
+
+    /* Assembly, and split DWARF whose .dwo file is gone, have lines but no functions. */
+    span = spans_find(&unit->function_spans, address);
+    if (!span) {
+        if (!symbol)
+            return 0;
+        frames[0] = (struct source_frame){.function = outer_name(NULL, symbol, language)};
+        set_line_from_table(&frames[0], unit, address);
+        return 1;
+    }
+
+    Dwarf_Die scope = unit->functions.items[span->preference];
+    size_t count = 0;
+    for (;;) {
+        struct source_frame *frame = &frames[count];
+        *frame = (struct source_frame){
+            .function = count++ ? inlined_name(info, &scope, language)
+                                : outer_name(&scope, symbol, language),
+            .function_file = debug_file_attribute(&scope, DW_AT_decl_file),
+        };
+        if (!enter_inlined_call(&scope, address)) {
+            set_line_from_table(frame, unit, address);
+            return count;
+        }
+        set_line_from_call(frame, &scope);
+        if (count == most)
+            return count;
+    }
+}

@@ -1,0 +1,27 @@
+/* Inlined calls and source lines, from DWARF. */
+#ifndef MERGE_SYMBOLS_DEBUG_INFO_H
+#define MERGE_SYMBOLS_DEBUG_INFO_H
+
+#include <libelf.h>
+#include <stdint.h>
+
+/* The caller frees the strings. All but `function` may be NULL. */
+struct source_frame {
+    char *function;
+    char *function_file;
+    char *file;
+    uint32_t line; /* or 0 */
+};
+
+struct debug_info;
+
+/* NULL if `elf` is NULL or has no usable DWARF. Units are read when first asked about. */
+struct debug_info *debug_info_open(Elf *elf);
+void debug_info_close(struct debug_info *info);
+
+/* Gives the function that holds `address`, then each call inlined there, and returns how many: 0
+ * if DWARF does not cover the address. `symbol`, if not NULL, names the first. */
+size_t debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
+                         struct source_frame *frames, size_t most);
+
+#endif

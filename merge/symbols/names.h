@@ -1,0 +1,14 @@
+/* From a symbol to the name that the programmer wrote. */
+#ifndef MERGE_SYMBOLS_NAMES_H
+#define MERGE_SYMBOLS_NAMES_H
+
+#include <stdbool.h>
+
+#define FORTRAN_MAIN_NAME "MAIN"
+
+/* Demangles C++ and Fortran (`module::procedure`), and drops a symbol version and the suffixes of
+ * the compiler's clones. Underscores that C could have written too go only if `is_fortran`. The
+ * caller frees the result. */
+char *name_readable(const char *symbol, bool is_fortran);
+
+#endif

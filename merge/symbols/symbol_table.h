@@ -1,0 +1,16 @@
+/* The functions in a binary's ELF symbol tables. */
+#ifndef MERGE_SYMBOLS_SYMBOL_TABLE_H
+#define MERGE_SYMBOLS_SYMBOL_TABLE_H
+
+#include "merge/symbols/binary.h"
+#include "merge/symbols/spans.h"
+
+struct symbol_table {
+    span_array functions; /* each value is a symbol's name, valid while the binary is open */
+    bool has_fortran;     /* it uses a Fortran runtime */
+};
+
+void symbol_table_read(struct symbol_table *table, const struct binary *binary);
+void symbol_table_free(struct symbol_table *table);
+
+#endif

@@ -1,0 +1,148 @@
+#include "tests/unit/merge/builder.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "merge/file.h"
+#include "merge/timeline.h"
+
+#define COMMAND "./wave\0--size\0two words"
+
+const struct host_facts builder_host = {"x86_64", "Example CPU", 4, 8, UINT64_C(16) << 30};
+
+struct spool *builder_create(uint32_t rank, uint32_t rank_count, unsigned level)
+{
+    struct spool *spool = memory_zeroed(1, sizeof *spool);
+    spool->header = (struct spool_header){
+        .version = SPOOL_VERSION,
+        .launcher = LAUNCHER_SLURM,
+        .rank = rank,
+        .rank_count = rank_count,
+        .mpi_state = MPI_STATE_FINALIZED,
+        .mpi_family = MPI_FAMILY_OPEN_MPI,
+        .ending = ENDING_EXIT,
+        .threads = 1,
+        .node_count = 1,
+        .process_start_ns = BUILDER_START_NS,
+        .window_start_ns = BUILDER_START_NS + rank * MS,
+        .interval_ns = 4 * MS,
+        .host = "node1",
+        .executable = "/opt/example/wave",
+        .command = COMMAND,
+        .command_bytes = sizeof COMMAND,
+    };
+    memcpy(spool->header.magic, SPOOL_MAGIC, sizeof spool->header.magic);
+    spool->timelines[0].level = level;
+    return spool;
+}
+
+uint16_t builder_module(struct spool *spool, const char *path)
+{
+    struct spool_header *header = &spool->header;
+    struct spool_module *module = &spool->modules[header->module_count];
+    *module = (struct spool_module){.path = header->path_bytes, .build_id_bytes = 20};
+    for (size_t i = 0; path[i]; i++)
+        module->build_id[i % module->build_id_bytes] += (uint8_t)path[i];
+    memcpy(spool->paths + header->path_bytes, path, strlen(path) + 1);
+    header->path_bytes += strlen(path) + 1;
+    return (uint16_t)header->module_count++;
+}
+
+uint32_t builder_node(struct spool *spool, uint32_t parent, enum frame_kind kind, uint16_t module,
+                      uint32_t address)
+{
+    spool->nodes[spool->header.node_count] = (struct spool_node){parent, address, module, kind};
+    return spool->header.node_count++;
+}
+
+uint32_t builder_call(struct spool *spool, uint32_t parent, const char *name,
+                      enum activity activity, struct spool_call_counts counts)
+{
+    uint32_t index = spool->header.call_count++;
+    struct spool_call *call = &spool->calls[index];
+    snprintf(call->name, sizeof call->name, "%s", name);
+    call->activity = activity;
+    call->flags = text_starts_with(name, "MPI_") ? CALL_IS_MPI : 0;
+    spool->counts[1][index].calls = counts.calls / 2;
+    counts.calls -= counts.calls / 2;
+    spool->counts[0][index] = counts;
+    return builder_node(spool, parent, FRAME_CALL, 0, index);
+}
+
+static void add_cell(struct spool *spool, struct spool_cell cell)
+{
+    spool->cells[0].cell[spool->cells[0].count++] = cell;
+    spool->header.samples++;
+}
+
+void builder_spend(struct spool *spool, uint32_t node, enum activity activity, uint64_t ns)
+{
+    struct spool_timeline *timeline = &spool->timelines[0];
+    uint64_t width = level_slot_ns(timeline->level);
+    while (ns > 0) {
+        uint32_t slot = (uint32_t)(spool->header.window_ns / width);
+        uint64_t part = MIN(ns, width - spool->header.window_ns % width);
+        add_cell(spool, (struct spool_cell){.ns = part,
+                                            .level = timeline->level,
+                                            .node = node,
+                                            .activity = activity,
+                                            .index = slot});
+        timeline->slot[slot].activity_ns[activity] += part;
+        timeline->count = slot + 1;
+        spool->header.window_ns += part;
+        ns -= part;
+    }
+    spool->header.last_node = node;
+}
+
+void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class thread_class,
+                         uint64_t ns)
+{
+    add_cell(spool, (struct spool_cell){.ns = ns, .node = node, .thread_class = thread_class});
+}
+
+void builder_metric(struct spool *spool, enum metric metric, uint64_t value)
+{
+    spool->header.metrics_present |= UINT64_C(1) << metric;
+    for (size_t slot = 0; slot < spool->timelines[0].count; slot++)
+        spool->timelines[0].slot[slot].metric[metric] = value;
+}
+
+int builder_write(const struct spool *spool, const char *path)
+{
+    static const char zeros[4096];
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return -1;
+    int result = ftruncate(fd, sizeof *spool);
+    for (size_t at = 0; at < sizeof *spool && result == 0; at += sizeof zeros) {
+        size_t size = MIN(sizeof zeros, sizeof *spool - at);
+        if (memcmp((const char *)spool + at, zeros, size) != 0)
+            result = file_write_at(fd, (const char *)spool + at, size, at);
+    }
+    close(fd);
+    return result;
+}
+
+struct spool *builder_example(uint32_t rank, uint32_t rank_count)
+{
+    struct spool *spool = builder_create(rank, rank_count, 0);
+    uint16_t program = builder_module(spool, spool->header.executable);
+    uint16_t solver = builder_module(spool, "/opt/example/libsolver.so");
+    uint32_t step = builder_node(spool, 0, FRAME_RETURN, program, 0x1200);
+    uint32_t solve = builder_node(spool, step, FRAME_SAMPLED, solver, 0x2300);
+    uint32_t reduce = builder_call(spool, step, "MPI_Allreduce", ACTIVITY_MPI_COLLECTIVE,
+                                   (struct spool_call_counts){10, 80, 80});
+    for (int round = 0; round < 10; round++) {
+        uint64_t compute_ns = (rank + 1) * (10 * MS);
+        builder_spend(spool, solve, ACTIVITY_COMPUTE, compute_ns);
+        builder_spend(spool, reduce, ACTIVITY_MPI_COLLECTIVE, 100 * MS - compute_ns);
+    }
+    spool->header.peak_rss_bytes = (rank + 1) * UINT64_C(50000000);
+    builder_metric(spool, METRIC_RSS, spool->header.peak_rss_bytes);
+    builder_metric(spool, METRIC_PAGE_FAULTS, 3);
+    return spool;
+}

@@ -1,0 +1,46 @@
+/* Spools with known contents, as the sampler would write them. */
+#ifndef TESTS_UNIT_MERGE_BUILDER_H
+#define TESTS_UNIT_MERGE_BUILDER_H
+
+#include "common/activity.h"
+#include "common/metric.h"
+#include "common/spool_format.h"
+#include "merge/host.h"
+
+#define MS UINT64_C(1000000)
+#define BUILDER_START_NS UINT64_C(1769868300000000000) /* 2026-01-31 14:05:00 UTC */
+
+extern const struct host_facts builder_host;
+
+/* A rank of /opt/example/wave under Open MPI that ended well, with no time yet. Its timeline has
+ * slots of that level. free() releases it. */
+struct spool *builder_create(uint32_t rank, uint32_t rank_count, unsigned level);
+
+/* A module whose build id comes from its path. */
+uint16_t builder_module(struct spool *spool, const char *path);
+
+uint32_t builder_node(struct spool *spool, uint32_t parent, enum frame_kind kind, uint16_t module,
+                      uint32_t address);
+
+/* A leaf for a wrapped function, which gets the counts too. */
+uint32_t builder_call(struct spool *spool, uint32_t parent, const char *name,
+                      enum activity activity, struct spool_call_counts counts);
+
+/* The main thread spends the next `ns` of the window in `node`. */
+void builder_spend(struct spool *spool, uint32_t node, enum activity activity, uint64_t ns);
+
+/* Another thread spends `ns` in `node`, at the start of the window. */
+void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class thread_class,
+                         uint64_t ns);
+
+/* Gives every slot so far that value. */
+void builder_metric(struct spool *spool, enum metric metric, uint64_t value);
+
+/* Writes a sparse file. Returns -1 with errno set if it cannot. */
+int builder_write(const struct spool *spool, const char *path);
+
+/* The rank that the samples under tests/samples/ hold: ten rounds of (rank + 1) * 10 ms of
+ * computing, then MPI_Allreduce until the round has lasted 100 ms. */
+struct spool *builder_example(uint32_t rank, uint32_t rank_count);
+
+#endif
