@@ -8,6 +8,7 @@
 #include "merge/map/blobs.h"
 #include "merge/map/loader.h"
 #include "merge/map/recognize.h"
+#include "merge/resolve.h"
 
 /* Each macro describes a member of the struct that ROW names where the macro is used. */
 #define COLUMN(name, type, member)                                                                 \
@@ -77,6 +78,9 @@ static void load_code(struct loader *loader, struct profile *profile)
     profile->libraries = LOAD("map_libraries", &profile->library_count, MEMBER(TEXT, name),
                               MEMBER(TEXT, path), MEMBER(BOOL, has_lines));
 #undef ROW
+    for (size_t i = 0; i < profile->library_count; i++)
+        profile->libraries[i].is_runtime =
+            module_role_of(profile->libraries[i].path) != MODULE_PROGRAM;
 #define ROW struct profile_file
     profile->files =
         LOAD("map_files", &profile->file_count, MEMBER(TEXT, path), MEMBER(SOURCE, text));

@@ -61,7 +61,8 @@ struct profile_rank {
 struct profile_library {
     const char *name; /* the base name */
     const char *path;
-    bool has_lines; /* debug information was found */
+    bool has_lines;  /* debug information was found */
+    bool is_runtime; /* a language's or MPI's: its wrapped calls count for its caller's line */
 };
 
 struct profile_file {
