@@ -145,20 +145,22 @@ static int compare_places(const void *left, const void *right, void *nodes)
     return (a->function > b->function) - (a->function < b->function);
 }
 
-/* A line's group is one of its nodes. A wrapped call's time belongs to the line that made it. */
+/* A line's group is one of its nodes. A wrapped call's time belongs to the line that made it,
+ * also through a runtime library, as in the profile's own table of lines. */
 static void group_lines(struct view_state *view, struct grouping *grouping)
 {
     const struct profile *profile = view->profile;
     uint32_t *sorted = pool_array(&view->pool, profile->node_count, sizeof *sorted);
     const uint32_t *call_of = lookup_calls(&view->pool, profile);
+    uint32_t *calling_line = pool_array(&view->pool, profile->node_count, sizeof *calling_line);
     grouping->owner_of = unassigned(&view->pool, profile->node_count);
-    if (!sorted || !call_of || !grouping->owner_of)
+    if (!sorted || !call_of || !calling_line || !grouping->owner_of)
         return;
     grouping->count = profile->node_count;
 
     size_t count = 0;
     for (uint32_t node = 0; node < profile->node_count; node++)
-        if (profile->nodes[node].file != PROFILE_NONE && profile->nodes[node].line)
+        if (profile->nodes[node].file != PROFILE_NONE)
             sorted[count++] = node;
     qsort_r(sorted, count, sizeof *sorted, compare_places, profile->nodes);
     for (size_t i = 0; i < count; i++) {
@@ -168,9 +170,14 @@ static void group_lines(struct view_state *view, struct grouping *grouping)
 
     for (size_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
-        bool is_call = grouping->group_of[i] == PROFILE_NONE && node->parent != PROFILE_NONE &&
-                       call_of[node->function] != PROFILE_NONE;
-        grouping->owner_of[i] = grouping->group_of[is_call ? node->parent : i];
+        uint32_t library = profile->functions[node->function].library;
+        uint32_t inherited =
+            node->parent == PROFILE_NONE ? PROFILE_NONE : calling_line[node->parent];
+        bool passes_on = node->file == PROFILE_NONE && library != PROFILE_NONE &&
+                         profile->libraries[library].is_runtime;
+        calling_line[i] = passes_on ? inherited : grouping->group_of[i];
+        grouping->owner_of[i] =
+            call_of[node->function] != PROFILE_NONE ? inherited : grouping->group_of[i];
     }
 }
 
@@ -197,7 +204,7 @@ int view_lines(struct view_state *view, struct error *error)
     if (fill(view, &flat, error) != 0)
         return -1;
     for (size_t i = 0; i < view->profile->library_count; i++)
-        if (!view->profile->libraries[i].has_lines)
+        if (!view->profile->libraries[i].has_lines && !view->profile->libraries[i].is_runtime)
             view->footnote = "Code built without -g has no lines: see --show=functions.";
     return 0;
 }

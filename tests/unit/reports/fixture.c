@@ -68,8 +68,8 @@ void *fixture_array(size_t count, size_t size)
 
 static void describe_code(void)
 {
-    static const struct profile_library libraries[] = {{"wave", "/opt/wave", true},
-                                                       {"libmpi.so", "/lib/libmpi.so", false}};
+    static const struct profile_library libraries[] = {
+        {"wave", "/opt/wave", true, false}, {"libmpi.so", "/lib/libmpi.so", false, true}};
     static const struct profile_file files[] = {
         {"/src/wave.c", "// wave\n\tu[i] += v[i];\r\n  solve(n);\nsolve(9);\nsave();"}};
     static const struct profile_function functions[FUNCTIONS] = {

@@ -39,6 +39,16 @@ static void a_line_owns_the_calls_that_it_makes(void **state)
     assert_non_null(strstr(text, "u[i] += v[i];\n"));
 }
 
+static void a_line_owns_the_calls_that_a_runtime_makes_for_it(void **state)
+{
+    (void)state;
+    fixture.functions[RECV].name = "runtime_write";
+    fixture.nodes[NODE_RECV + 1].parent = NODE_RECV;
+    assert_non_null(strstr(line_with(SHOW(lines, ALL), "wave.c:5"), "15.0% 20.0% 6.00 s"));
+    fixture.libraries[1].is_runtime = false;
+    assert_non_null(strstr(line_with(SHOW(lines, ALL), "wave.c:5"), "7.5% 20.0% 3.00 s"));
+}
+
 static void a_range_takes_part_of_a_slot(void **state)
 {
     (void)state;
@@ -124,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(recursion_counts_once),
         FIXTURE_TEST(a_line_owns_the_calls_that_it_makes),
+        FIXTURE_TEST(a_line_owns_the_calls_that_a_runtime_makes_for_it),
         FIXTURE_TEST(a_range_takes_part_of_a_slot),
         FIXTURE_TEST(a_rank_shows_its_own_time),
         FIXTURE_TEST(a_selection_outside_the_profile_is_refused),
