@@ -42,7 +42,7 @@ static const struct key {
 void config_defaults(struct config *config)
 {
     *config = (struct config){.spool = "/var/tmp",
-                              .hook_timeout = 60,
+                              .hook_timeout = 30,
                               .merge_timeout = 900,
                               .stale_days = 7,
                               .embed_sources = true};

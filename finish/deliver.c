@@ -102,11 +102,14 @@ int deliver(const char *ticket_path, const struct ticket *ticket, struct error *
     if (listing_read(&spools, path_parent(directory, ticket_path), "", SPOOL_SUFFIX, error) < 0)
         return -1;
 
+    /* In this order, no kill can lead to a pack being made again after it has been merged. */
     struct error cause;
-    if (!path_has_suffix(ticket_path, DELIVERED_SUFFIX) &&
-        (pack_spools(&spools, ticket, &cause) < 0 || mark_delivered(ticket_path, &cause) < 0)) {
+    if ((!path_has_suffix(ticket_path, DELIVERED_SUFFIX) &&
+         (pack_spools(&spools, ticket, &cause) < 0 || mark_delivered(ticket_path, &cause) < 0)) ||
+        staging_commit(ticket, &cause) < 0) {
+        int code = errno;
         listing_free(&spools);
-        return error_set(error, errno,
+        return error_set(error, code,
                          "%s; the data stays on %s: finish it there, from a directory that you can "
                          "write, with: %s",
                          cause.text, ticket->host, merge_command(command, directory));

@@ -25,7 +25,7 @@ int finish_job_on_node(const char *spool, uint32_t job, unsigned stale_days, str
 
 enum finish_role {
     FINISH_AS_LAUNCHER,  /* the run has just ended, and the user is waiting for the files */
-    FINISH_AS_BACKSTOP,  /* lets a launcher go first, and leaves the work to any live merger */
+    FINISH_AS_BACKSTOP,  /* the launcher may have died; leaves the work to any live merger */
     FINISH_AS_LATECOMER, /* has just added a pack, and expects no more for now */
     FINISH_FOR_GOOD      /* gives up on packs that have not come */
 };

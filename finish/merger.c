@@ -17,10 +17,6 @@
 #include "merge/profile.h"
 #include "reports/report.h"
 
-/* How long packs may take to follow a launcher that left early, and how long a launcher may take
- * to begin merging. A run that ends normally waits for neither. */
-#define GRACE_SECONDS 4.0
-
 struct merger {
     struct ticket ticket;
     struct lock lock;
@@ -214,21 +210,15 @@ static int merge_locked(struct merger *merger, const char *directory, const char
     return status;
 }
 
-/* A launcher waits for the first node's ticket; a backstop waits for the launcher to begin. */
-static void await_turn(const char *directory, enum finish_role role)
+/* A launcher that left early may be ahead of the first node. */
+static bool await_ticket(const char *directory)
 {
-    char ticket[PATH_MAX], lock[PATH_MAX];
+    char ticket[PATH_MAX];
     path_format(ticket, "%s/" TICKET_OF_RUN, directory);
-    path_format(lock, "%s/" LOCK_NAME, directory);
-    static double first_call;
-    double start = seconds_now();
-    if (role == FINISH_AS_BACKSTOP && first_call > 0)
-        start = first_call; /* one grace for all of a job's steps */
-    first_call = start;
-    while (seconds_now() - start < GRACE_SECONDS &&
-           ((role == FINISH_AS_LAUNCHER && !path_exists(ticket)) ||
-            (role == FINISH_AS_BACKSTOP && path_exists(ticket) && !path_exists(lock))))
-        pause_since(start);
+    for (double start = seconds_now(); !path_exists(ticket); pause_since(start))
+        if (seconds_now() - start > GRACE_SECONDS)
+            return false;
+    return true;
 }
 
 int finish_staging(const char *staging, const char *scratch, enum finish_role role,
@@ -237,8 +227,7 @@ int finish_staging(const char *staging, const char *scratch, enum finish_role ro
     char command[PATH_MAX], path[PATH_MAX];
     if (!staging_token(staging))
         return error_set(error, EINVAL, "%s is not a staging directory", staging);
-    await_turn(staging, role);
-    if (role == FINISH_AS_LAUNCHER && !path_exists(path_format(path, "%s/" TICKET_OF_RUN, staging)))
+    if (role == FINISH_AS_LAUNCHER && !await_ticket(staging))
         return error_set(error, ENOENT,
                          "no profile yet: no node has delivered its data to %s; what the nodes "
                          "hold is finished when the job ends",

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,14 +10,40 @@
 #include "common/number.h"
 #include "merge/merge.h"
 
+#define PENDING_SUFFIX ".pending"
+
+static const char *pending_ending(char ending[PATH_MAX], const struct ticket *ticket)
+{
+    path_format(ending, "+%s.%" PRIu32 ".%" PRIu32 PACK_SUFFIX PENDING_SUFFIX, ticket->host,
+                ticket->job, ticket->step);
+    for (char *slash = ending; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return ending;
+}
+
 const char *staging_pack_path(char path[PATH_MAX], const struct ticket *ticket, const char *group,
                               uint32_t have, uint32_t want)
 {
-    char host[sizeof ticket->host];
-    for (size_t i = 0; i < sizeof host; i++)
-        host[i] = ticket->host[i] == '/' ? '_' : ticket->host[i];
-    return path_format(path, "%s/%s+%" PRIu32 "+%" PRIu32 "+%s.%" PRIu32 ".%" PRIu32 PACK_SUFFIX,
-                       ticket->staging, group, have, want, host, ticket->job, ticket->step);
+    char ending[PATH_MAX];
+    return path_format(path, "%s/%s+%" PRIu32 "+%" PRIu32 "%s", ticket->staging, group, have, want,
+                       pending_ending(ending, ticket));
+}
+
+int staging_commit(const struct ticket *ticket, struct error *error)
+{
+    char path[PATH_MAX];
+    struct listing pending;
+    if (listing_read(&pending, ticket->staging, "", pending_ending(path, ticket), error) < 0)
+        return errno == ENOENT ? 0 : -1;
+    int status = 0;
+    for (size_t i = 0; i < pending.count; i++) {
+        const char *from = pending.paths[i];
+        path_format(path, "%.*s", (int)(strlen(from) - strlen(PENDING_SUFFIX)), from);
+        if (rename(from, path) < 0 && errno != ENOENT)
+            status = error_set(error, errno, "cannot write %s: %m", path);
+    }
+    listing_free(&pending);
+    return status;
 }
 
 int staging_create(const struct ticket *ticket, struct error *error)

@@ -35,7 +35,7 @@ static void read_words(FILE *file, size_t count, struct srun_arguments *argument
     char *word = NULL;
     size_t size = 0;
     bool directory_is_next = false, broadcasts = getenv("SLURM_BCAST") != NULL;
-    for (size_t i = 0; i < count && getdelim(&word, &size, '\0', file) > 0; i++) {
+    for (size_t i = 0; i < count && getdelim(&word, &size, '\0', file) > 0 && word; i++) {
         const char *directory = directory_is_next ? word : directory_value(word);
         directory_is_next = !directory_is_next && directory && !*directory;
         if (directory && *directory)
@@ -43,7 +43,7 @@ static void read_words(FILE *file, size_t count, struct srun_arguments *argument
         arguments->multi_prog |= is_long_option(word, "--multi-prog", strlen("--mu"));
         broadcasts |= is_long_option(word, "--bcast", strlen("--bcast"));
     }
-    if (broadcasts && getdelim(&word, &size, '\0', file) > 0)
+    if (broadcasts && getdelim(&word, &size, '\0', file) > 0 && word)
         snprintf(arguments->program, sizeof arguments->program, "%s", basename(word));
     free(word);
 }
@@ -51,7 +51,9 @@ static void read_words(FILE *file, size_t count, struct srun_arguments *argument
 void srun_arguments_read(struct srun_arguments *arguments)
 {
     *arguments = (struct srun_arguments){0};
-    const char *inherited = getenv("SLURM_WORKING_DIR") ?: getenv("SLURM_REMOTE_CWD");
+    const char *inherited = getenv("SLURM_WORKING_DIR");
+    if (!inherited)
+        inherited = getenv("SLURM_REMOTE_CWD");
     path_format(arguments->directory, "%s", inherited ? inherited : "");
     FILE *file = fopen("/proc/self/cmdline", "re");
     if (!file)

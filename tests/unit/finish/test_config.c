@@ -63,7 +63,7 @@ static void a_bad_line_is_named_and_the_rest_applies(void **state)
         assert_int_equal(parse(cases[i][0]), -1);
         assert_non_null(strstr(error.text, cases[i][1]));
         assert_string_equal(config.spool, "/var/tmp");
-        assert_int_equal(config.hook_timeout, 60);
+        assert_int_equal(config.hook_timeout, 30);
         assert_int_equal(config.stale_days, 3);
     }
 }

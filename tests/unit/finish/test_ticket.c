@@ -71,6 +71,7 @@ static bool is_whole_after(const char *host, const char *group, uint32_t have, u
     memcpy(ticket.host, host, strlen(host) + 1);
     staging_pack_path(path, &ticket, group, have, want);
     assert_int_equal(file_replace(path, "", 0, &error), 0);
+    assert_int_equal(staging_commit(&ticket, &error), 0);
     struct staging staging;
     assert_int_equal(staging_read(&staging, ticket.staging, &error), 0);
     bool whole = staging.whole;
