@@ -1,0 +1,146 @@
+#include "sampler/launcher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/environment.h"
+#include "common/preload.h"
+#include "sampler/kernel.h"
+
+enum role {
+    ROLE_PROGRAM,
+    ROLE_SUBMITS,  /* its tasks are profiled only if the sampler is injected there anew */
+    ROLE_LAUNCHES, /* its ranks inherit the sampler */
+    ROLE_RELAYS
+};
+
+/* A name also matches with a suffix after a dot, as in mpiexec.hydra. */
+static const struct {
+    const char *name;
+    enum role role;
+} roles[] = {
+    {"srun", ROLE_SUBMITS},
+    {"sbatch", ROLE_SUBMITS},
+    {"salloc", ROLE_SUBMITS},
+    {"mpirun", ROLE_LAUNCHES},
+    {"mpiexec", ROLE_LAUNCHES},
+    {"orterun", ROLE_LAUNCHES},
+    {"prterun", ROLE_LAUNCHES},
+    {"oshrun", ROLE_LAUNCHES},
+    {"prte", ROLE_RELAYS},
+    {"orted", ROLE_RELAYS},
+    {"prted", ROLE_RELAYS},
+    {"hydra_pmi_proxy", ROLE_RELAYS},
+    {"hydra_bstrap_proxy", ROLE_RELAYS},
+};
+
+static struct launch launch;
+static char launch_id[sizeof((struct spool_header *)NULL)->launch_id];
+static long task_pid;
+
+static enum role own_role(void)
+{
+    const char *name = program_invocation_short_name;
+    size_t length = strcspn(name, ".");
+    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
+        if (strlen(roles[i].name) == length && memcmp(roles[i].name, name, length) == 0)
+            return roles[i].role;
+    return ROLE_PROGRAM;
+}
+
+/* -1 unless the variable holds a whole number. */
+static long read_number(const char *name)
+{
+    const char *text = getenv(name);
+    if (!text || *text < '0' || *text > '9')
+        return -1;
+    char *end;
+    long value = strtol(text, &end, 10);
+    return *end || value > INT32_MAX ? -1 : value;
+}
+
+static void set_launch(enum spool_launcher launcher, long rank, long rank_count)
+{
+    launch.launcher = launcher;
+    launch.rank = (uint32_t)larger(rank, 0);
+    launch.rank_count = (uint32_t)larger(rank_count, launch.rank + 1);
+}
+
+static void read_launch(void)
+{
+    if (read_number("OMPI_COMM_WORLD_RANK") >= 0) {
+        set_launch(LAUNCHER_MPIRUN, read_number("OMPI_COMM_WORLD_RANK"),
+                   read_number("OMPI_COMM_WORLD_SIZE"));
+    } else if (read_number("MPI_LOCALRANKID") >= 0 && read_number("PMI_RANK") >= 0) {
+        set_launch(LAUNCHER_MPIRUN, read_number("PMI_RANK"), read_number("PMI_SIZE"));
+    } else if (read_number("SLURM_STEP_ID") >= 0) { /* batch and interactive steps have none */
+        long rank = read_number("PMIX_RANK");
+        rank = rank < 0 ? read_number("PMI_RANK") : rank;
+        set_launch(LAUNCHER_SLURM, rank < 0 ? read_number("SLURM_PROCID") : rank,
+                   read_number("SLURM_STEP_NUM_TASKS"));
+    } else {
+        set_launch(LAUNCHER_NONE, 0, 1);
+    }
+    const char *id = getenv(ENV_LAUNCH_ID) ? getenv(ENV_LAUNCH_ID) : getenv("PMIX_NAMESPACE");
+    snprintf(launch_id, sizeof launch_id, "%s", id && launch.launcher == LAUNCHER_MPIRUN ? id : "");
+    launch.id = launch_id;
+}
+
+const struct launch *launcher_launch(void)
+{
+    return &launch;
+}
+
+static void leave_environment(void)
+{
+    const char *preloads = getenv("LD_PRELOAD");
+    char others[(preloads ? strlen(preloads) : 0) + 1];
+    if (preload_rewrite(preloads, NULL, others, sizeof others) == 0 && others[0])
+        setenv("LD_PRELOAD", others, 1);
+    else
+        unsetenv("LD_PRELOAD");
+    unsetenv(ENV_SPOOL_DIRECTORY);
+    unsetenv(ENV_TASK_PID);
+}
+
+static void name_launch(void)
+{
+    char id[64];
+    snprintf(id, sizeof id, "%" PRId64 "-%d", clock_ns(CLOCK_REALTIME), getpid());
+    setenv(ENV_LAUNCH_ID, id, 1);
+}
+
+bool launcher_allows_sampling(void)
+{
+    task_pid = read_number(ENV_TASK_PID);
+    read_launch();
+    enum role role = getenv("SLURM_SCRIPT_CONTEXT") ? ROLE_RELAYS : own_role();
+    if (role == ROLE_SUBMITS)
+        leave_environment();
+    if (role == ROLE_LAUNCHES)
+        name_launch();
+    return role == ROLE_PROGRAM;
+}
+
+bool launcher_started_us(void)
+{
+    return task_pid == getpid();
+}
+
+bool launcher_user_is_listening(void)
+{
+    if (launch.rank != 0)
+        return false;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/fd/2", task_pid);
+    struct stat ours;
+    struct stat theirs;
+    return syscall(SYS_fstat, STDERR_FILENO, &ours) == 0 &&
+           (syscall(SYS_newfstatat, AT_FDCWD, path, &theirs, 0) < 0 ||
+            (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino));
+}

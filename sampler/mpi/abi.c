@@ -1,0 +1,269 @@
+#include "sampler/mpi/abi.h"
+
+#include <dlfcn.h>
+
+#include "sampler/wrap/real.h"
+
+enum {
+    THREAD_MULTIPLE = 3,
+    MPICH_NO_OP = 0x5800000e,
+    TOPOLOGY_DISTRIBUTED_GRAPH = 3
+};
+
+/* An Open MPI handle is a pointer. An MPICH handle is an int, and the same in Fortran. */
+typedef word from_fortran(int handle);
+
+#define QUERIES(X)                                                                                 \
+    X(Type_size_x, word, int64_t *)                                                                \
+    X(Query_thread, int *)                                                                         \
+    X(Comm_rank, word, int *)                                                                      \
+    X(Comm_size, word, int *)                                                                      \
+    X(Comm_remote_size, word, int *)                                                               \
+    X(Comm_test_inter, word, int *)                                                                \
+    X(Topo_test, word, int *)                                                                      \
+    X(Cartdim_get, word, int *)                                                                    \
+    X(Graph_neighbors_count, word, int, int *)                                                     \
+    X(Dist_graph_neighbors_count, word, int *, int *, int *)
+
+static struct {
+#define X(name, ...) int (*name)(__VA_ARGS__);
+    QUERIES(X)
+#undef X
+    from_fortran *type;
+    from_fortran *communicator;
+    from_fortran *request;
+    from_fortran *operation;
+
+    int cartesian;
+    word in_place;
+    word status_ignore;
+    word no_op;
+    word fortran_in_place;
+    /* Variables, because MPICH fills them in only when Fortran first calls it. */
+    const word *mpich_fortran_in_place;
+    const word *fortran_status_ignore[4];
+} library;
+
+struct mpi_abi mpi_abi;
+
+/* The program's copy of a variable, if it has one, is the one in use. */
+static void *find_variable(void *handle, const char *name)
+{
+    void *variable = real_symbol(RTLD_DEFAULT, name);
+    return variable ? variable : real_symbol(handle, name);
+}
+
+static struct mpi_abi learn_open_mpi(void *handle)
+{
+    library.type = real_symbol(handle, "PMPI_Type_f2c");
+    library.communicator = real_symbol(handle, "PMPI_Comm_f2c");
+    library.request = real_symbol(handle, "PMPI_Request_f2c");
+    library.operation = real_symbol(handle, "PMPI_Op_f2c");
+    library.cartesian = 1;
+    library.in_place = 1;
+    library.status_ignore = 0;
+    library.no_op = (word)find_variable(handle, "ompi_mpi_op_no_op");
+    library.fortran_in_place = (word)find_variable(handle, "mpi_fortran_in_place_");
+    bool is_whole = library.type && library.communicator && library.request && library.operation;
+    return (struct mpi_abi){
+        is_whole ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_UNKNOWN, -2, -4, 8, 24, false};
+}
+
+static word same_handle(int handle)
+{
+    return (uint32_t)handle;
+}
+
+static struct mpi_abi learn_mpich(void *handle)
+{
+    library.type = library.communicator = library.request = library.operation = same_handle;
+    library.cartesian = 2;
+    library.in_place = (word)-1;
+    library.status_ignore = 1;
+    library.no_op = MPICH_NO_OP;
+    library.fortran_in_place = (word)find_variable(handle, "MPIR_F08_MPI_IN_PLACE");
+    library.mpich_fortran_in_place = find_variable(handle, "MPIR_F_MPI_IN_PLACE");
+    return (struct mpi_abi){MPI_FAMILY_MPICH, -1, -3, 4, 20, false};
+}
+
+/* Whether the library that serves the program defines `marker` itself. One that only depends on a
+ * known MPI, or that is built for the standard ABI, has other handles and constants. */
+static bool is_marked(void *handle, const char *marker)
+{
+    Dl_info of_marker;
+    Dl_info of_query;
+    return dladdr(real_symbol(handle, marker), &of_marker) &&
+           dladdr(library.Comm_rank, &of_query) && of_marker.dli_fbase == of_query.dli_fbase &&
+           !strstr(of_query.dli_fname, "mpi_abi");
+}
+
+void mpi_abi_learn(void)
+{
+    static const char *const ignore_names[] = {"MPI_F_STATUS_IGNORE", "MPI_F_STATUSES_IGNORE",
+                                               "MPI_F08_STATUS_IGNORE", "MPI_F08_STATUSES_IGNORE"};
+    void *handle = real_find_library("PMPI_Comm_rank");
+    if (!handle)
+        return;
+#define X(name, ...)                                                                               \
+    if (!(library.name = real_symbol(handle, "PMPI_" #name)))                                      \
+        return;
+    QUERIES(X)
+#undef X
+    for (size_t i = 0; i < sizeof ignore_names / sizeof *ignore_names; i++)
+        library.fortran_status_ignore[i] = find_variable(handle, ignore_names[i]);
+
+    struct mpi_abi found = {0};
+    if (is_marked(handle, "ompi_mpi_comm_world"))
+        found = learn_open_mpi(handle);
+    else if (is_marked(handle, "MPIR_Dup_fn"))
+        found = learn_mpich(handle);
+    int level = THREAD_MULTIPLE;
+    if (found.family != MPI_FAMILY_UNKNOWN)
+        library.Query_thread(&level);
+    found.is_threaded = level == THREAD_MULTIPLE;
+    mpi_abi = found;
+}
+
+static bool is_fortran(const struct mpi_arguments *arguments)
+{
+    return arguments->binding & BINDING_FORTRAN;
+}
+
+int argument_int(const struct mpi_arguments *arguments, int index)
+{
+    return is_fortran(arguments) ? *(const int *)arguments->at[index] : (int)arguments->at[index];
+}
+
+uint64_t argument_count_at(const struct mpi_arguments *arguments, int index, int element)
+{
+    const void *counts = (const void *)arguments->at[index];
+    return (uint64_t)larger(0, arguments->binding & BINDING_LARGE
+                                   ? ((const int64_t *)counts)[element]
+                                   : ((const int *)counts)[element]);
+}
+
+uint64_t argument_count(const struct mpi_arguments *arguments, int index)
+{
+    if (is_fortran(arguments))
+        return argument_count_at(arguments, index, 0);
+    word count = arguments->at[index];
+    return (uint64_t)larger(0, arguments->binding & BINDING_LARGE ? (int64_t)count : (int)count);
+}
+
+static word handle_at(const struct mpi_arguments *arguments, int index, int element,
+                      from_fortran *convert)
+{
+    const void *handles = (const void *)arguments->at[index];
+    if (is_fortran(arguments) || mpi_abi.handle_bytes == sizeof(int))
+        return convert(((const int *)handles)[element]);
+    return ((const word *)handles)[element];
+}
+
+static word handle_of(const struct mpi_arguments *arguments, int index, from_fortran *convert)
+{
+    if (is_fortran(arguments))
+        return handle_at(arguments, index, 0, convert);
+    return mpi_abi.handle_bytes == sizeof(int) ? (uint32_t)arguments->at[index]
+                                               : arguments->at[index];
+}
+
+static uint64_t type_size(word type)
+{
+    int64_t size = 0;
+    library.Type_size_x(type, &size);
+    return (uint64_t)larger(size, 0);
+}
+
+uint64_t argument_type_size(const struct mpi_arguments *arguments, int index)
+{
+    return type_size(handle_of(arguments, index, library.type));
+}
+
+uint64_t argument_type_size_at(const struct mpi_arguments *arguments, int index, int element)
+{
+    return type_size(handle_at(arguments, index, element, library.type));
+}
+
+word argument_request_at(const struct mpi_arguments *arguments, int index, int element)
+{
+    return handle_at(arguments, index, element, library.request);
+}
+
+bool argument_is_no_op(const struct mpi_arguments *arguments, int index)
+{
+    return handle_of(arguments, index, library.operation) == library.no_op;
+}
+
+bool argument_is_in_place(const struct mpi_arguments *arguments, int index)
+{
+    word buffer = arguments->at[index];
+    if (!is_fortran(arguments))
+        return buffer == library.in_place;
+    if (arguments->binding & BINDING_DESCRIPTOR)
+        buffer = *(const word *)buffer;
+    return buffer &&
+           (buffer == library.fortran_in_place ||
+            (library.mpich_fortran_in_place && buffer == *library.mpich_fortran_in_place));
+}
+
+bool argument_ignores_status(const struct mpi_arguments *arguments, int index)
+{
+    word status = arguments->at[index];
+    if (!is_fortran(arguments))
+        return status == library.status_ignore;
+    for (size_t i = 0; i < sizeof library.fortran_status_ignore / sizeof(word *); i++)
+        if (library.fortran_status_ignore[i] && status == *library.fortran_status_ignore[i])
+            return true;
+    return false;
+}
+
+struct mpi_peers argument_peers(const struct mpi_arguments *arguments, int index)
+{
+    word communicator = handle_of(arguments, index, library.communicator);
+    struct mpi_peers peers = {0};
+    int is_inter = 0;
+    library.Comm_test_inter(communicator, &is_inter);
+    library.Comm_rank(communicator, &peers.rank);
+    library.Comm_size(communicator, &peers.local_size);
+    peers.is_inter = is_inter;
+    peers.sources = peers.local_size;
+    if (is_inter)
+        library.Comm_remote_size(communicator, &peers.sources);
+    peers.destinations = peers.sources;
+    return peers;
+}
+
+struct mpi_peers argument_neighbors(const struct mpi_arguments *arguments, int index)
+{
+    word communicator = handle_of(arguments, index, library.communicator);
+    struct mpi_peers peers = {0};
+    int topology = 0;
+    library.Topo_test(communicator, &topology);
+    if (topology == TOPOLOGY_DISTRIBUTED_GRAPH) {
+        library.Dist_graph_neighbors_count(communicator, &peers.sources, &peers.destinations,
+                                           &(int){0});
+        return peers;
+    }
+    if (topology == library.cartesian) {
+        library.Cartdim_get(communicator, &peers.sources);
+        peers.sources *= 2;
+    } else {
+        library.Comm_rank(communicator, &peers.rank);
+        library.Graph_neighbors_count(communicator, peers.rank, &peers.sources);
+    }
+    peers.destinations = peers.sources;
+    return peers;
+}
+
+/* The layouts are part of each family's ABI, and the same in C and Fortran. */
+uint64_t status_received_bytes(const void *statuses, int element)
+{
+    uint32_t field[MPI_MAX_STATUS_BYTES / sizeof(uint32_t)];
+    const char *status = (const char *)statuses + (size_t)element * mpi_abi.status_bytes;
+    if (mpi_abi.family == MPI_FAMILY_MPICH) { /* low bits; high bits and "cancelled" */
+        memcpy(field, status, 2 * sizeof *field);
+        return field[1] & 1 ? 0 : (uint64_t)(field[1] >> 1) << 32 | field[0];
+    }
+    memcpy(field, status, sizeof field); /* source, tag, error, "cancelled", then the count */
+    return field[3] ? 0 : (uint64_t)field[5] << 32 | field[4];
+}

@@ -1,0 +1,97 @@
+/* MPI_Wait, MPI_Test and their kin: where the receives among the requests get their bytes. */
+#include <stdlib.h>
+
+#include "sampler/mpi/dispatch.h"
+#include "sampler/mpi/requests.h"
+
+enum {
+    REQUESTS_ON_STACK = 16
+};
+
+struct scratch {
+    struct request *requests; /* read beforehand: the call overwrites finished handles */
+    char *statuses;           /* for a caller that ignores them */
+    int count;
+};
+
+static void finish(const struct invocation *invocation, const struct scratch *scratch, int request,
+                   int status)
+{
+    if (request < 0 || request >= scratch->count || !scratch->requests[request].is_receive)
+        return;
+    const struct request *finished = &scratch->requests[request];
+    word statuses = invocation->arguments.at[invocation->description->argument_count - 1];
+    call_add(invocation->open, finished->call, 0, 0,
+             status_received_bytes((const void *)statuses, status));
+    if (!finished->is_persistent)
+        requests_remove(finished);
+}
+
+/* Whether the call that just returned is a test that found nothing finished. */
+static bool found_nothing(const struct invocation *invocation)
+{
+    enum call call = invocation->call;
+    int flag = invocation->description->argument_count - 2;
+    return (call == CALL_MPI_Test || call == CALL_MPI_Testany || call == CALL_MPI_Testall) &&
+           !*(const int *)invocation->arguments.at[flag];
+}
+
+static void finish_all(const struct invocation *invocation, const struct scratch *scratch)
+{
+    const word *at = invocation->arguments.at;
+    int first_index = invocation->arguments.binding & BINDING_FORTRAN ? 1 : 0;
+    switch (invocation->description->handling) {
+    case HANDLING_COMPLETE_ANY:
+        finish(invocation, scratch, *(const int *)at[2] - first_index, 0);
+        break;
+    case HANDLING_COMPLETE_SOME:
+        for (int i = 0; i < *(const int *)at[2]; i++)
+            finish(invocation, scratch, ((const int *)at[3])[i] - first_index, i);
+        break;
+    default:
+        for (int i = 0; i < scratch->count; i++)
+            finish(invocation, scratch, i, i);
+    }
+}
+
+static void complete(struct invocation *invocation, int requests_index, struct scratch scratch)
+{
+    struct mpi_arguments *arguments = &invocation->arguments;
+    bool has_receive = false;
+    for (int i = 0; i < scratch.count; i++) {
+        scratch.requests[i] = requests_get(argument_request_at(arguments, requests_index, i));
+        has_receive |= scratch.requests[i].is_receive;
+    }
+    int last = invocation->description->argument_count - 1;
+    if (has_receive && argument_ignores_status(arguments, last))
+        arguments->at[last] =
+            (word)memset(scratch.statuses, 0, (size_t)scratch.count * mpi_abi.status_bytes);
+    if (mpi_invoke(invocation) && has_receive && !found_nothing(invocation))
+        finish_all(invocation, &scratch);
+}
+
+void mpi_complete_requests(struct invocation *invocation)
+{
+    bool is_single = invocation->description->handling == HANDLING_COMPLETE_ONE;
+    int requests_index = is_single ? 0 : 1;
+    int count = is_single ? 1 : argument_int(&invocation->arguments, 0);
+    if (count <= 0 || !invocation->arguments.at[requests_index] || !requests_are_pending()) {
+        mpi_invoke(invocation);
+        return;
+    }
+    if (count <= REQUESTS_ON_STACK) {
+        struct request requests[REQUESTS_ON_STACK];
+        _Alignas(word) char statuses[REQUESTS_ON_STACK * MPI_MAX_STATUS_BYTES];
+        complete(invocation, requests_index, (struct scratch){requests, statuses, count});
+        return;
+    }
+    struct request *requests = malloc((size_t)count * (sizeof *requests + MPI_MAX_STATUS_BYTES));
+    if (requests) {
+        complete(invocation, requests_index,
+                 (struct scratch){requests, (char *)(requests + count), count});
+    } else {
+        process_set_flag(SPOOL_BYTES_MISSED);
+        mpi_invoke(invocation);
+    }
+    free(requests);
+}

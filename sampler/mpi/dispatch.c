@@ -1,0 +1,219 @@
+#include "sampler/mpi/dispatch.h"
+
+#include <errno.h>
+
+#include "sampler/identity.h"
+#include "sampler/mpi/requests.h"
+#include "sampler/watcher/spool_file.h"
+#include "sampler/wrap/real.h"
+
+enum {
+    REGISTER_ARGUMENTS = 6,
+    NO_SUCH_FUNCTION = 16 /* an error in every MPI */
+};
+
+static const struct mpi_call descriptions[CALL_COUNT - FIRST_MPI_CALL] = {
+#define MPI_CALL(name, lower, arguments, class, rule, handling)                                    \
+    {traffic_##rule, arguments, HANDLING_##handling},
+#include "sampler/mpi/calls.def"
+#undef MPI_CALL
+};
+
+static word call_real(const struct invocation *invocation)
+{
+    typedef word short_call(word, word, word, word, word, word);
+    typedef word long_call(word, word, word, word, word, word, word, word, word, word, word, word,
+                           word, word);
+    const word *a = invocation->arguments.at;
+    if (invocation->description->argument_count <= REGISTER_ARGUMENTS &&
+        !(invocation->arguments.binding & BINDING_FORTRAN))
+        return ((short_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
+    return ((long_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8],
+                                           a[9], a[10], a[11], a[12], a[13]);
+}
+
+bool mpi_invoke(struct invocation *invocation)
+{
+    if (!(invocation->arguments.binding & BINDING_FORTRAN)) {
+        invocation->result = call_real(invocation);
+        return (int)invocation->result == 0;
+    }
+    /* In mpi_f08 the error code is optional. MPI_Init has no argc and argv in Fortran. */
+    const struct mpi_call *description = invocation->description;
+    word *place =
+        &invocation->arguments
+             .at[description->argument_count - (description->handling == HANDLING_INIT ? 2 : 0)];
+    word given = *place;
+    int own_code = 0;
+    *place = given ? given : (word)&own_code;
+    invocation->result = call_real(invocation);
+    *place = given;
+    return (given ? *(const int *)given : own_code) == 0;
+}
+
+static void set_state(enum spool_mpi_state state)
+{
+    SPOOL_PUBLISH(process_spool()->header.mpi_state, state);
+}
+
+static void initialize(struct invocation *invocation)
+{
+    struct spool_header *header = &process_spool()->header;
+    if (header->mpi_state != MPI_STATE_UNUSED) {
+        mpi_invoke(invocation);
+        return;
+    }
+    set_state(MPI_STATE_STARTING);
+    STORE(invocation->open->started_ns, 0);
+    if (!mpi_invoke(invocation))
+        return;
+    int saved_errno = errno;
+    mpi_abi_learn();
+    header->mpi_family = mpi_abi.family;
+    identity_ask_pmix(header);
+    call_leave(invocation->open);
+    process_open_window();
+    set_state(MPI_STATE_RUNNING);
+    errno = saved_errno;
+}
+
+static void finalize(struct invocation *invocation)
+{
+    STORE(invocation->open->started_ns, 0);
+    process_close_window();
+    set_state(MPI_STATE_FINALIZING);
+    mpi_abi.family = MPI_FAMILY_UNKNOWN;
+    mpi_invoke(invocation);
+    set_state(MPI_STATE_FINALIZED);
+}
+
+static void track(const struct invocation *invocation, struct request request)
+{
+    request.handle =
+        argument_request_at(&invocation->arguments, invocation->description->argument_count - 1, 0);
+    request.call = (uint16_t)invocation->call;
+    requests_put(request);
+}
+
+static struct traffic start_requests(const struct invocation *invocation, int index, int count)
+{
+    struct traffic traffic = {0};
+    for (int i = 0; i < count; i++) {
+        struct request request =
+            requests_get(argument_request_at(&invocation->arguments, index, i));
+        traffic.sent += request.each_start.sent;
+        traffic.received += request.each_start.received;
+        if (request.is_receive && request.call != invocation->call) {
+            request.call = (uint16_t)invocation->call;
+            requests_put(request);
+        }
+    }
+    return traffic;
+}
+
+static void free_request(struct invocation *invocation)
+{
+    struct request request = {0};
+    if (invocation->arguments.at[0])
+        request = requests_get(argument_request_at(&invocation->arguments, 0, 0));
+    if (mpi_invoke(invocation))
+        requests_remove(&request);
+}
+
+static void invoke_and_count(struct invocation *invocation)
+{
+    const struct mpi_call *description = invocation->description;
+    struct mpi_arguments *arguments = &invocation->arguments;
+    int last = description->argument_count - 1;
+    _Alignas(word) char own_status[MPI_MAX_STATUS_BYTES] = {0};
+    if (description->handling == HANDLING_RECEIVE && argument_ignores_status(arguments, last))
+        arguments->at[last] = (word)own_status;
+    if (!mpi_invoke(invocation))
+        return;
+
+    struct traffic traffic = {0};
+    if (description->traffic)
+        traffic = description->traffic(arguments);
+    switch (description->handling) {
+    case HANDLING_RECEIVE:
+        traffic.received = status_received_bytes((const void *)arguments->at[last], 0);
+        break;
+    case HANDLING_POST_RECEIVE:
+        track(invocation, (struct request){.is_receive = true});
+        break;
+    case HANDLING_PERSISTENT:
+        track(invocation, (struct request){.is_persistent = true, .each_start = traffic});
+        return;
+    case HANDLING_PERSISTENT_RECEIVE:
+        track(invocation, (struct request){.is_persistent = true, .is_receive = true});
+        break;
+    case HANDLING_START:
+        traffic = start_requests(invocation, 0, 1);
+        break;
+    case HANDLING_START_ALL:
+        traffic = start_requests(invocation, 1, argument_int(arguments, 0));
+        break;
+    default:
+        break;
+    }
+    call_add(invocation->open, invocation->call, 0, traffic.sent, traffic.received);
+}
+
+static void handle_communication(struct invocation *invocation)
+{
+    enum handling handling = invocation->description->handling;
+    /* Counted first, so that a call that never returns is there too. */
+    call_add(invocation->open, invocation->call, 1, 0, 0);
+    if (mpi_abi.family == MPI_FAMILY_UNKNOWN)
+        invocation->result = call_real(invocation);
+    else if (handling == HANDLING_FREE)
+        free_request(invocation);
+    else if (handling >= HANDLING_COMPLETE_ONE)
+        mpi_complete_requests(invocation);
+    else
+        invoke_and_count(invocation);
+}
+
+static void handle_lifecycle(struct invocation *invocation)
+{
+    if (!process_is_sampled()) {
+        invocation->result = call_real(invocation);
+    } else if (invocation->description->handling == HANDLING_INIT) {
+        initialize(invocation);
+    } else if (invocation->description->handling == HANDLING_FINALIZE) {
+        finalize(invocation);
+    } else {
+        process_note_ending(ENDING_MPI_ABORT, argument_int(&invocation->arguments, 1));
+        mpi_invoke(invocation);
+    }
+}
+
+/* Through the next MPI_ name and not PMPI_, so that other tools keep their place in the chain. */
+__attribute__((noinline)) static void *find_real(const char *symbol, void *_Atomic *cache)
+{
+    process_start(); /* MPI may be started from a constructor that runs before ours */
+    void *real = real_next(symbol);
+    void *library = real_find_library(symbol);
+    if (!real && library)
+        real = real_symbol(library, symbol);
+    STORE(*cache, real);
+    return real;
+}
+
+word mpi_dispatch(struct invocation *invocation, const char *symbol, void *_Atomic *real,
+                  const word *frame)
+{
+    invocation->description = &descriptions[invocation->call - FIRST_MPI_CALL];
+    invocation->real = LOAD(*real);
+    if (!invocation->real && !(invocation->real = find_real(symbol, real)))
+        return NO_SUCH_FUNCTION;
+    invocation->open = call_enter(invocation->call, frame);
+    if (!invocation->open)
+        return call_real(invocation);
+    if (invocation->description->handling >= HANDLING_INIT)
+        handle_lifecycle(invocation);
+    else
+        handle_communication(invocation);
+    call_leave(invocation->open);
+    return invocation->result;
+}

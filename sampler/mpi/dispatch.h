@@ -1,0 +1,51 @@
+/* What happens in a wrapped MPI call, in any of its bindings. */
+#ifndef SAMPLER_MPI_DISPATCH_H
+#define SAMPLER_MPI_DISPATCH_H
+
+#include "sampler/mpi/traffic.h"
+
+enum handling {
+    HANDLING_PLAIN,
+    HANDLING_RECEIVE,      /* the last argument is a status */
+    HANDLING_POST_RECEIVE, /* the last argument is a request, as in the next two */
+    HANDLING_PERSISTENT,   /* its traffic happens at each MPI_Start */
+    HANDLING_PERSISTENT_RECEIVE,
+    HANDLING_START,
+    HANDLING_START_ALL,
+    HANDLING_FREE,
+    HANDLING_COMPLETE_ONE,
+    HANDLING_COMPLETE_ANY,
+    HANDLING_COMPLETE_ALL,
+    HANDLING_COMPLETE_SOME,
+    HANDLING_INIT,
+    HANDLING_FINALIZE,
+    HANDLING_ABORT
+};
+
+struct mpi_call {
+    traffic_rule *traffic;
+    uint8_t argument_count; /* in C */
+    uint8_t handling;
+};
+
+/* One call in progress. */
+struct invocation {
+    struct mpi_arguments arguments;
+    enum call call;
+    const struct mpi_call *description;
+    void *real;
+    struct open_call *open;
+    word result;
+};
+
+/* Calls the real function, and says whether it succeeded. */
+bool mpi_invoke(struct invocation *invocation);
+
+/* `invocation` has its arguments and call filled in. `*real` caches the function named `symbol`. */
+word mpi_dispatch(struct invocation *invocation, const char *symbol, void *_Atomic *real,
+                  const word *frame);
+
+/* For the HANDLING_COMPLETE family. */
+void mpi_complete_requests(struct invocation *invocation);
+
+#endif

@@ -1,0 +1,91 @@
+#include "sampler/mpi/requests.h"
+
+#include <sched.h>
+
+enum {
+    TABLE_BITS = 15,
+    TABLE_SIZE = 1 << TABLE_BITS,
+    MOST_REQUESTS = TABLE_SIZE * 3 / 4
+};
+
+/* Open addressing, with no tombstones. */
+static struct request table[TABLE_SIZE];
+static atomic_uint count;
+static uint32_t last_serial;
+static atomic_bool is_locked;
+
+static void lock(void)
+{
+    while (mpi_abi.is_threaded && atomic_exchange(&is_locked, true))
+        sched_yield();
+}
+
+static void unlock(void)
+{
+    STORE(is_locked, false);
+}
+
+static size_t home_of(word handle)
+{
+    return handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS);
+}
+
+static size_t find(word handle)
+{
+    size_t at = home_of(handle);
+    while (table[at].handle && table[at].handle != handle)
+        at = (at + 1) % TABLE_SIZE;
+    return at;
+}
+
+bool requests_are_pending(void)
+{
+    return LOAD(count) > 0;
+}
+
+void requests_put(struct request request)
+{
+    if (!request.handle)
+        return;
+    lock();
+    struct request *entry = &table[find(request.handle)];
+    if (entry->handle || LOAD(count) < MOST_REQUESTS) {
+        STORE(count, LOAD(count) + !entry->handle);
+        request.serial = ++last_serial;
+        *entry = request;
+    } else {
+        process_set_flag(SPOOL_BYTES_MISSED);
+    }
+    unlock();
+}
+
+struct request requests_get(word handle)
+{
+    lock();
+    struct request request = table[find(handle)];
+    unlock();
+    return request;
+}
+
+/* Moves later entries back, so that each can still be reached from its home. */
+static void close_gap(size_t gap)
+{
+    for (size_t at = (gap + 1) % TABLE_SIZE; table[at].handle; at = (at + 1) % TABLE_SIZE) {
+        if ((at - home_of(table[at].handle)) % TABLE_SIZE >= (at - gap) % TABLE_SIZE) {
+            table[gap] = table[at];
+            gap = at;
+        }
+    }
+    table[gap] = (struct request){0};
+}
+
+void requests_remove(const struct request *request)
+{
+    lock();
+    size_t at = find(request->handle);
+    if (table[at].handle && table[at].serial == request->serial) {
+        close_gap(at);
+        STORE(count, LOAD(count) - 1);
+    }
+    unlock();
+}

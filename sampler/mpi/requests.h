@@ -1,0 +1,28 @@
+/* Requests whose bytes are known only later: receives, until they complete, and persistent
+ * requests, each time that they start. A bounded table, by handle. */
+#ifndef SAMPLER_MPI_REQUESTS_H
+#define SAMPLER_MPI_REQUESTS_H
+
+#include "sampler/mpi/traffic.h"
+
+struct request {
+    word handle;     /* 0: none */
+    uint32_t serial; /* tells it from a later request with the same handle */
+    uint16_t call;   /* the one that gets the received bytes */
+    bool is_persistent;
+    bool is_receive;
+    struct traffic each_start;
+};
+
+bool requests_are_pending(void);
+
+/* Replaces any request with the same handle. */
+void requests_put(struct request request);
+
+/* A copy. Its handle is 0 if there is none. */
+struct request requests_get(word handle);
+
+/* Does nothing if the handle has been reused since `request` was read. */
+void requests_remove(const struct request *request);
+
+#endif

@@ -1,0 +1,182 @@
+#include "sampler/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+#include "common/environment.h"
+#include "common/error.h"
+#include "sampler/launcher.h"
+#include "sampler/signal/handler.h"
+#include "sampler/watcher/modules.h"
+#include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/watcher.h"
+#include "sampler/wrap/real.h"
+#include "sampler/wrap/signals.h"
+
+/* On a page that the kernel clears in any child, also one made without fork(). */
+static struct uninherited {
+    struct spool *spool;
+    struct spool_call_counts *_Atomic shared_counts;
+    struct thread *main_thread;
+    pid_t pid;
+} nothing, *process = &nothing;
+
+bool process_shields_waits;
+
+struct spool *process_spool(void)
+{
+    return process->spool;
+}
+
+bool process_is_sampled(void)
+{
+    return process->spool && process->pid == getpid();
+}
+
+struct spool_call_counts *process_shared_counts(void)
+{
+    return LOAD(process->shared_counts);
+}
+
+void process_set_flag(enum spool_flag flag)
+{
+    if (process->spool)
+        spool_set_flag(process->spool, flag);
+}
+
+static void set_counting(bool on)
+{
+    STORE(process->shared_counts, on ? spool->counts[1] : NULL);
+    process->main_thread->open_call.counts = on ? spool->counts[0] : NULL;
+}
+
+void process_open_window(void)
+{
+    set_counting(false);
+    if (self.thread && self.thread != process->main_thread) {
+        STORE(process->main_thread->open_call.timing_budget, 0);
+        STORE(process->main_thread->class, THREAD_WORKER);
+        STORE(self.thread->class, THREAD_MAIN);
+        process->main_thread = self.thread;
+    }
+    watcher_ask(WATCHER_OPEN_WINDOW);
+    set_counting(true);
+}
+
+void process_close_window(void)
+{
+    set_counting(false);
+    watcher_ask(WATCHER_CLOSE_WINDOW);
+}
+
+void process_note_ending(enum spool_ending ending, int status)
+{
+    if (!process_is_sampled() || spool->header.ending == ENDING_MPI_ABORT)
+        return;
+    if (ending != ENDING_NONE || spool->header.ending == ENDING_NONE)
+        watcher_ask(WATCHER_SETTLE | (ending == ENDING_NONE ? 0 : WATCHER_REMOVE_IF_BRIEF));
+    spool->header.exit_status = status;
+    SPOOL_PUBLISH(spool->header.ending, ending);
+}
+
+static void on_process_exit(int status, void *unused)
+{
+    (void)unused;
+    process_note_ending(ENDING_EXIT, status & 0xff);
+}
+
+/* For kernels without MADV_WIPEONFORK. */
+static void forget_in_child(void)
+{
+    *process = (struct uninherited){0};
+    if (self.thread)
+        memset(self.thread, 0, offsetof(struct thread, ledger));
+}
+
+static void before_fork(void)
+{
+    int saved_errno = errno;
+    if (process->spool)
+        modules_before_fork();
+    errno = saved_errno;
+}
+
+static int64_t read_interval(void)
+{
+    static const char *const names[] = {ENV_INTERVAL, "FORGE_SAMPLER_INTERVAL",
+                                        "ALLINEA_SAMPLER_INTERVAL"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *text = getenv(names[i]);
+        if (!text || !*text)
+            continue;
+        char *end;
+        long ms = strtol(text, &end, 10);
+        if (!*end && ms >= INTERVAL_MS_MIN && ms <= INTERVAL_MS_MAX)
+            return ms * MILLISECOND;
+        launcher_tell_user("%s=%s is not a whole number of milliseconds from %d to %d; using %d",
+                           names[i], text, INTERVAL_MS_MIN, INTERVAL_MS_MAX, INTERVAL_MS_DEFAULT);
+        break;
+    }
+    return INTERVAL_MS_DEFAULT * MILLISECOND;
+}
+
+/* From Linux 5.10, CPU timers send their signal on the way back to user space. */
+static bool timers_can_break_waits(void)
+{
+    const char *choice = getenv("MAP_SAMPLER_SHIELD_WAITS");
+    if (choice && *choice)
+        return *choice != '0';
+    struct utsname system;
+    char *rest;
+    long major = uname(&system) == 0 ? strtol(system.release, &rest, 10) : 0;
+    return major < 5 || (major == 5 && strtol(rest + 1, NULL, 10) < 10);
+}
+
+static int begin_sampling(const char *directory, struct error *error)
+{
+    sample_interval_ns = read_interval();
+    process_shields_waits = timers_can_break_waits();
+    struct uninherited *page =
+        mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct thread *thread;
+    if (page == MAP_FAILED || threads_init() < 0 || !(thread = thread_claim(THREAD_MAIN)))
+        return error_set(error, errno, "cannot set the sampler up: %m");
+    madvise(page, sizeof *page, MADV_WIPEONFORK);
+    if (watcher_start(directory, error) < 0)
+        return -1;
+
+    *page = (struct uninherited){.spool = spool, .main_thread = thread, .pid = getpid()};
+    process = page;
+    pthread_atfork(before_fork, modules_after_fork, forget_in_child);
+    on_exit(on_process_exit, NULL);
+    signals_install_handler();
+    thread_begin(thread);
+    set_counting(true);
+    watcher_ask(WATCHER_CATCH_UP);
+    return 0;
+}
+
+static void start_once(void)
+{
+    real_resolve_all();
+    const char *directory = getenv(ENV_SPOOL_DIRECTORY);
+    if (!directory || !launcher_allows_sampling())
+        return;
+    struct error error;
+    /* A directory that has gone is a step that has ended, and left this process behind. */
+    if (begin_sampling(directory, &error) < 0 && (errno != ENOENT || launcher_started_us()))
+        message("%s is not profiled: %s", program_invocation_short_name, error.text);
+}
+
+__attribute__((constructor)) void process_start(void)
+{
+    static atomic_bool has_started;
+    if (LOAD(has_started) || thread_id() != getpid() || atomic_exchange(&has_started, true))
+        return;
+    int saved_errno = errno;
+    start_once();
+    errno = saved_errno;
+}

@@ -1,0 +1,35 @@
+/* The sampler's life in one process: start, window, fork and end. */
+#ifndef SAMPLER_PROCESS_H
+#define SAMPLER_PROCESS_H
+
+#include <stdbool.h>
+
+#include "common/spool_format.h"
+
+/* Starts sampling if the environment asks for it. Runs once, from our constructor or from the
+ * first wrapper that cannot wait for that. Keeps errno. */
+void process_start(void);
+
+/* NULL if this process is not sampled, as in a forked child. */
+struct spool *process_spool(void);
+
+/* Like process_spool(), but also false in the child of a vfork, which shares our memory. */
+bool process_is_sampled(void);
+
+/* The counts that all threads but the main one add to. NULL outside the window. */
+struct spool_call_counts *process_shared_counts(void);
+
+void process_set_flag(enum spool_flag flag);
+
+/* MPI_Init has returned: the calling thread becomes the main one, and recording starts afresh. */
+void process_open_window(void);
+void process_close_window(void);
+
+/* The process is about to end. Signal-safe. */
+void process_note_ending(enum spool_ending ending, int status);
+
+/* On kernels where a timer's signal can break into a system call that is just going to sleep,
+ * the wrappers of waits hold the signal off. */
+extern bool process_shields_waits;
+
+#endif

@@ -1,0 +1,130 @@
+#include "sampler/signal/handler.h"
+
+#include <errno.h>
+
+enum {
+    RED_ZONE_BYTES = 128
+};
+
+THREAD_LOCAL struct thread_self self;
+int64_t sample_interval_ns;
+struct sigaction program_action;
+atomic_uint doorbell;
+atomic_bool ring_for_unknown_code;
+
+void doorbell_ring(void)
+{
+    atomic_fetch_add(&doorbell, 1);
+    futex_wake(&doorbell);
+}
+
+static bool record(struct thread *thread, struct unwind_position position, struct sample sample)
+{
+    struct memory memory;
+    if (thread_owns_address(thread, position.sp)) {
+        uintptr_t low = position.sp - RED_ZONE_BYTES;
+        low = low < thread->stack_low ? thread->stack_low : low;
+        memory_init(&memory, low, thread->stack_high - low);
+    } else {
+        memory_init(&memory, 0, 0);
+    }
+    sample.flags |= (position.interrupted ? SAMPLE_INTERRUPTED : 0) |
+                    (thread->dlclose_depth ? SAMPLE_IN_DLCLOSE : 0);
+    thread->stack.depth = 0;
+    enum unwind_result result = unwind(&position, &memory, &thread->stack);
+    sample.depth = (uint16_t)thread->stack.depth;
+    sample.flags |= result == UNWIND_COMPLETE ? 0 : SAMPLE_TRUNCATED;
+
+    bool was_half_full = ring_used(&thread->ring) >= RING_WORDS / 2;
+    if (!ring_push(&thread->ring, &sample, thread->stack.frames))
+        return false;
+    if ((!was_half_full && ring_used(&thread->ring) >= RING_WORDS / 2) ||
+        (result == UNWIND_UNKNOWN_CODE && atomic_exchange(&ring_for_unknown_code, false)))
+        doorbell_ring();
+    return true;
+}
+
+void record_open_call(struct thread *thread, int64_t wall_ns)
+{
+    int saved_errno = errno;
+    atomic_store(&thread->recording, true);
+    record(thread, open_call_position(&thread->open_call),
+           (struct sample){.weight_ns = wall_ns,
+                           .call = (uint16_t)thread->open_call.call,
+                           .flags = SAMPLE_IN_TIMED_CALL | SAMPLE_FROM_WRAPPER});
+    STORE(thread->recording, false);
+    errno = saved_errno;
+}
+
+static void take_sample(struct thread *thread, int overruns, const mcontext_t *context)
+{
+    /* The timer fires only on kernel ticks and on leaving the kernel; overruns are the rest. */
+    thread->unrecorded_ns += (1 + (int64_t)overruns) * sample_interval_ns;
+    if (LOAD(thread->recording))
+        return;
+    struct sample sample = {.weight_ns = thread->unrecorded_ns, .call = CALL_NONE};
+    struct unwind_position position = unwind_position_of(context);
+
+    struct open_call *call = &thread->open_call;
+    if (open_call_is_live(thread, call, position.sp)) {
+        position = open_call_position(call);
+        sample.call = (uint16_t)call->call;
+        sample.flags = LOAD(call->started_ns) ? SAMPLE_IN_TIMED_CALL : 0;
+    } else if (LOAD(call->caller_sp)) {
+        STORE(call->caller_sp, 0);
+        STORE(call->started_ns, 0);
+    }
+
+    if (record(thread, position, sample))
+        thread->unrecorded_ns = 0;
+    else
+        atomic_fetch_add(&thread->dropped, 1);
+}
+
+/* The program believes that it has the signal blocked. Make that true, and send it again. */
+static void hold_back(siginfo_t *info, uint64_t *interrupted_mask)
+{
+    *interrupted_mask |= SAMPLE_SIGNAL_BIT;
+    pid_t process = (pid_t)syscall(SYS_getpid);
+    if (info->si_code == SI_TKILL)
+        syscall(SYS_tgkill, process, thread_id(), SAMPLE_SIGNAL);
+    else if (syscall(SYS_rt_sigqueueinfo, process, SAMPLE_SIGNAL, info) < 0)
+        syscall(SYS_kill, process, SAMPLE_SIGNAL);
+}
+
+static void pass_to_program(siginfo_t *info, ucontext_t *context)
+{
+    int saved_errno = errno;
+    uint64_t *interrupted_mask = (uint64_t *)&context->uc_sigmask;
+    if (self.blocks_signal && !(*interrupted_mask & SAMPLE_SIGNAL_BIT)) {
+        hold_back(info, interrupted_mask);
+        errno = saved_errno;
+        return;
+    }
+    struct sigaction action = program_action;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+        return;
+    if (action.sa_flags & SA_RESETHAND)
+        program_action.sa_handler = SIG_DFL;
+
+    uint64_t mask;
+    memcpy(&mask, &action.sa_mask, sizeof mask);
+    mask |= *interrupted_mask | (action.sa_flags & SA_NODEFER ? 0 : SAMPLE_SIGNAL_BIT);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(SAMPLE_SIGNAL, info, context);
+    else
+        action.sa_handler(SAMPLE_SIGNAL);
+}
+
+void handle_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    if (info->si_code != SI_TIMER || info->si_value.sival_int != SAMPLE_SIGNAL_VALUE) {
+        pass_to_program(info, context);
+    } else if (self.thread) {
+        int saved_errno = errno;
+        take_sample(self.thread, info->si_overrun, &((ucontext_t *)context)->uc_mcontext);
+        errno = saved_errno;
+    }
+}

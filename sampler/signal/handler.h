@@ -1,0 +1,32 @@
+/* The signal handler, and what it shares with the rest of the sampler. Signal-safe. */
+#ifndef SAMPLER_SIGNAL_HANDLER_H
+#define SAMPLER_SIGNAL_HANDLER_H
+
+#include "sampler/thread.h"
+
+/* SIGURG, because it is ignored by default: a program that resets its handlers, or a signal still
+ * pending at exec, loses a sample and not the job. It also leaves SIGPROF to the program. */
+#define SAMPLE_SIGNAL SIGURG
+#define SAMPLE_SIGNAL_BIT (UINT64_C(1) << (SAMPLE_SIGNAL - 1))
+#define SAMPLE_SIGNAL_VALUE 0x4d415053 /* tells our timers' signals from the program's */
+
+#define CALL_NONE UINT16_MAX
+
+extern int64_t sample_interval_ns;
+
+/* What the program asked for SAMPLE_SIGNAL. Signals that are not ours are passed on to it. */
+extern struct sigaction program_action;
+
+void handle_signal(int number, siginfo_t *info, void *context);
+
+/* Records the calling thread's stack at its open call, which has run for `wall_ns`. Keeps errno. */
+void record_open_call(struct thread *thread, int64_t wall_ns);
+
+/* The watcher sleeps on this. Ringing may change errno. */
+extern atomic_uint doorbell;
+void doorbell_ring(void);
+
+/* While set, a sample in unknown code rings, so that a new library is found at once. */
+extern atomic_bool ring_for_unknown_code;
+
+#endif

@@ -1,0 +1,47 @@
+/* Reading this process's memory at an address that may be wrong or gone. Signal-safe. */
+#ifndef SAMPLER_SIGNAL_MEMORY_H
+#define SAMPLER_SIGNAL_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    MEMORY_BLOCK = 1024
+};
+
+/* A range that is known to be mapped is read directly. All else is copied by the kernel, a block
+ * at a time, so that a bad address is an error and not a fault. */
+struct memory {
+    uintptr_t trusted_start;
+    size_t trusted_size;
+    uintptr_t block_start;
+    unsigned char block[MEMORY_BLOCK];
+};
+
+static inline void memory_init(struct memory *memory, uintptr_t trusted_start, size_t trusted_size)
+{
+    memory->trusted_start = trusted_start;
+    memory->trusted_size = trusted_size;
+    memory->block_start = 1; /* never the start of a block */
+}
+
+bool memory_read_untrusted(struct memory *memory, uintptr_t address, void *out, size_t size);
+
+/* May change errno. */
+static inline bool memory_read(struct memory *memory, uintptr_t address, void *out, size_t size)
+{
+    uintptr_t offset = address - memory->trusted_start;
+    if (offset >= memory->trusted_size || memory->trusted_size - offset < size)
+        return memory_read_untrusted(memory, address, out, size);
+    memcpy(out, (const void *)address, size);
+    return true;
+}
+
+static inline bool memory_read_word(struct memory *memory, uintptr_t address, uintptr_t *word)
+{
+    return memory_read(memory, address, word, sizeof *word);
+}
+
+#endif

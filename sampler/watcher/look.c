@@ -1,0 +1,123 @@
+#include "sampler/watcher/look.h"
+
+#include <stdlib.h>
+
+#include "sampler/signal/handler.h"
+#include "sampler/watcher/frame_pointer.h"
+#include "sampler/watcher/proc.h"
+#include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/stack_tree.h"
+
+struct stopped_thread {
+    long system_call; /* -1 if it is blocked on something else, such as a page fault */
+    uintptr_t sp;
+    uintptr_t pc;
+};
+
+int64_t look_cpu_ns(const struct thread *thread)
+{
+    enum {
+        THREAD_SCHEDULER_CLOCK = 6
+    }; /* as pthread_getcpuclockid() builds it */
+    return clock_ns((clockid_t)(~(unsigned)thread->id << 3 | THREAD_SCHEDULER_CLOCK));
+}
+
+int64_t look_queued_ns(const struct thread *thread)
+{
+    char text[96];
+    const char *second_field =
+        proc_read_thread(thread->id, "schedstat", text, sizeof text) > 0 ? strchr(text, ' ') : NULL;
+    return second_field ? strtoll(second_field, NULL, 10) : -1;
+}
+
+/* The file says "running", or gives the call, its arguments if any, then sp and pc. */
+static bool read_stopped(const struct thread *thread, struct stopped_thread *stopped)
+{
+    char text[256];
+    if (proc_read_thread(thread->id, "syscall", text, sizeof text) <= 0 || text[0] == 'r')
+        return false;
+    char *at;
+    *stopped = (struct stopped_thread){.system_call = strtol(text, &at, 10)};
+    while (at[0] == ' ' && at[1] == '0') {
+        stopped->sp = stopped->pc;
+        stopped->pc = strtoul(at, &at, 16);
+    }
+    return stopped->sp && stopped->pc;
+}
+
+/* For I/O that the C library does on its own, where no wrapper sees it. */
+static enum activity activity_of(long system_call)
+{
+    switch (system_call) {
+    case SYS_read:
+    case SYS_readv:
+    case SYS_pread64:
+    case SYS_preadv:
+    case SYS_openat:
+    case SYS_getdents64:
+        return ACTIVITY_IO_READ;
+    case SYS_write:
+    case SYS_writev:
+    case SYS_pwrite64:
+    case SYS_pwritev:
+    case SYS_fsync:
+    case SYS_fdatasync:
+        return ACTIVITY_IO_WRITE;
+    default:
+        return ACTIVITY_SLEEP;
+    }
+}
+
+static bool is_in_open_call(struct thread *thread, const struct unwind_position *caller,
+                            uintptr_t sp, struct memory *memory)
+{
+    uintptr_t return_address;
+    return caller->sp && !(thread_owns_address(thread, sp) && sp >= caller->sp) &&
+           memory_read_word(memory, caller->sp - sizeof return_address, &return_address) &&
+           return_address == caller->pc;
+}
+
+static bool unwind_blocked(struct unwind_position position, struct memory *memory,
+                           struct stack *stack)
+{
+    stack->depth = 0;
+    enum unwind_result result = unwind(&position, memory, stack);
+    while (result == UNWIND_NEEDS_BP && (position.bp = frame_pointer_guess(&position, memory))) {
+        stack->depth--;
+        result = unwind(&position, memory, stack);
+    }
+    return result == UNWIND_COMPLETE;
+}
+
+struct place look_for_wait(struct thread *thread)
+{
+    static struct stack stack;
+    struct place nowhere = {0};
+    struct stopped_thread stopped;
+    int64_t cpu_before = look_cpu_ns(thread);
+    if (!read_stopped(thread, &stopped))
+        return nowhere;
+
+    struct memory memory;
+    memory_init(&memory, 0, 0);
+    struct sample sample = {.call = CALL_NONE};
+    struct place place = {.call = CALL_NONE, .activity = activity_of(stopped.system_call)};
+    struct unwind_position position = open_call_position(&thread->open_call);
+    if (is_in_open_call(thread, &position, stopped.sp, &memory)) {
+        place.call = sample.call = (uint16_t)thread->open_call.call;
+        place.activity = spool->calls[place.call].activity;
+        place.is_timed = LOAD(thread->open_call.started_ns) != 0;
+    } else {
+        position =
+            (struct unwind_position){.pc = stopped.pc, .sp = stopped.sp, .interrupted = true};
+        sample.flags = SAMPLE_INTERRUPTED;
+    }
+    if (!unwind_blocked(position, &memory, &stack))
+        sample.flags |= SAMPLE_TRUNCATED;
+    if (look_cpu_ns(thread) != cpu_before)
+        return nowhere;
+
+    sample.depth = (uint16_t)stack.depth;
+    place.node = stack_tree_add(&sample, stack.frames);
+    return place;
+}

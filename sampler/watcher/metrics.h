@@ -1,0 +1,16 @@
+/* Reads the process's metrics into the timeline. */
+#ifndef SAMPLER_WATCHER_METRICS_H
+#define SAMPLER_WATCHER_METRICS_H
+
+/* For each new watcher thread, which starts with no files open. */
+void metrics_forget_files(void);
+
+/* Counts from here on. */
+void metrics_restart(void);
+
+void metrics_update(void);
+
+/* Also reads what is too dear to read every time. */
+void metrics_finish(void);
+
+#endif

@@ -1,0 +1,278 @@
+#include "sampler/watcher/modules.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "sampler/kernel.h"
+#include "sampler/signal/code_map.h"
+#include "sampler/signal/unwind.h"
+#include "sampler/watcher/spool_file.h"
+
+#define NO_MODULE UINT16_MAX
+
+/* Runs parallel to code_map.ranges. */
+static struct loaded_object {
+    uintptr_t bias;
+    uint64_t identity;
+    uint16_t module;
+    bool is_permanent;
+    bool is_present;
+} objects[CODE_MAP_RANGES];
+
+static unsigned long long known_changes;
+static unsigned generation;
+static atomic_uint looking;
+static atomic_int forks_under_way;
+
+struct scan {
+    unsigned position;
+    bool is_past_loader;
+    bool changed;
+};
+
+unsigned modules_generation(void)
+{
+    return generation;
+}
+
+static void read_build_id(const struct dl_phdr_info *info, struct spool_module *module)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type != PT_NOTE)
+            continue;
+        struct memory memory;
+        memory_init(&memory, 0, 0);
+        uintptr_t mask = segment->p_align == 8 ? 7 : 3;
+        uintptr_t at = info->dlpi_addr + segment->p_vaddr;
+        struct {
+            Elf64_Nhdr header;
+            char name[4];
+        } note;
+        for (uintptr_t end = at + segment->p_memsz;
+             at + sizeof note <= end && memory_read(&memory, at, &note, sizeof note);) {
+            uintptr_t contents = (at + sizeof note.header + note.header.n_namesz + mask) & ~mask;
+            if (note.header.n_type == NT_GNU_BUILD_ID && memcmp(note.name, "GNU", 4) == 0 &&
+                note.header.n_descsz <= SPOOL_BUILD_ID_BYTES &&
+                memory_read(&memory, contents, module->build_id, note.header.n_descsz)) {
+                module->build_id_bytes = note.header.n_descsz;
+                return;
+            }
+            at = (contents + note.header.n_descsz + mask) & ~mask;
+        }
+    }
+}
+
+/* The loader's name for a library may be relative to a directory that the program has left. */
+static void find_path(const struct dl_phdr_info *info, bool is_executable, char *path)
+{
+    if (is_executable) {
+        snprintf(path, PATH_MAX, "%s", spool->header.executable);
+        return;
+    }
+    if (info->dlpi_addr == getauxval(AT_SYSINFO_EHDR)) {
+        snprintf(path, PATH_MAX, "[vdso]");
+        return;
+    }
+    for (int i = 0; info->dlpi_name[0] != '/' && i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        uintptr_t mask = getauxval(AT_PAGESZ) - 1;
+        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        char link[64];
+        snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", start & ~mask,
+                 (start + segment->p_filesz + mask) & ~mask);
+        long length = syscall(SYS_readlinkat, AT_FDCWD, link, path, (size_t)PATH_MAX - 1);
+        if (length > 0) {
+            path[length] = '\0';
+            return;
+        }
+    }
+    snprintf(path, PATH_MAX, "%s", info->dlpi_name);
+}
+
+static uint16_t record_module(const struct dl_phdr_info *info, bool is_executable)
+{
+    struct spool_header *header = &spool->header;
+    struct spool_module module = {0};
+    char path[PATH_MAX];
+    find_path(info, is_executable, path);
+    read_build_id(info, &module);
+    /* Only without a build id, since this may be a trip to a shared file system. */
+    struct stat status;
+    if (!module.build_id_bytes && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0) {
+        module.file_bytes = (uint64_t)status.st_size;
+        module.modified_ns = (uint64_t)(status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec);
+    }
+
+    for (uint32_t i = 0; i < header->module_count; i++) {
+        module.path = spool->modules[i].path;
+        if (memcmp(&module, &spool->modules[i], sizeof module) == 0 &&
+            strcmp(spool->paths + module.path, path) == 0)
+            return (uint16_t)i;
+    }
+
+    uint32_t size = (uint32_t)strlen(path) + 1;
+    if (header->module_count == SPOOL_MODULES || size > SPOOL_PATH_BYTES - header->path_bytes) {
+        spool_set_flag(spool, SPOOL_MODULES_FULL);
+        return NO_MODULE;
+    }
+    if (!spool_reserve(&spool->modules[header->module_count], sizeof module) ||
+        !spool_reserve(spool->paths + header->path_bytes, size))
+        return NO_MODULE;
+    module.path = header->path_bytes;
+    memcpy(spool->paths + module.path, path, size);
+    SPOOL_PUBLISH(header->path_bytes, module.path + size);
+    spool->modules[header->module_count] = module;
+    SPOOL_PUBLISH(header->module_count, header->module_count + 1);
+    return (uint16_t)(header->module_count - 1);
+}
+
+/* Tells a library from another that took its address between two looks. */
+static uint64_t identity_of(const struct dl_phdr_info *info)
+{
+    uint64_t hash = info->dlpi_addr;
+    for (const char *letter = info->dlpi_name; *letter; letter++)
+        hash = (hash ^ (unsigned char)*letter) * UINT64_C(0x100000001b3);
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        hash = (hash ^ info->dlpi_phdr[i].p_memsz) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static void describe_range(const struct dl_phdr_info *info, bool is_permanent,
+                           struct code_range *range)
+{
+    uintptr_t start = UINTPTR_MAX;
+    uintptr_t end = 0;
+    range->eh_frame_hdr = 0;
+    range->trusted_size = 0;
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            range->eh_frame_hdr = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+        uintptr_t at = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_flags & PF_X) {
+            start = at < start ? at : start;
+            end = at + segment->p_memsz > end ? at + segment->p_memsz : end;
+        }
+        if (is_permanent && range->eh_frame_hdr - at < segment->p_filesz) {
+            range->trusted_start = at;
+            range->trusted_size = segment->p_filesz;
+        }
+    }
+    range->start = start;
+    STORE(range->end, end);
+}
+
+static void add_object(const struct dl_phdr_info *info, uint64_t identity, const struct scan *scan)
+{
+    unsigned count = LOAD(code_map.count);
+    unsigned index = 0;
+    while (index < count && objects[index].identity)
+        index++;
+    if (index == CODE_MAP_RANGES) {
+        spool_set_flag(spool, SPOOL_MODULES_FULL);
+        return;
+    }
+    /* Whatever the loader lists before itself came in with the executable. */
+    objects[index] = (struct loaded_object){.bias = info->dlpi_addr,
+                                            .identity = identity,
+                                            .module = record_module(info, scan->position == 0),
+                                            .is_permanent = !scan->is_past_loader,
+                                            .is_present = true};
+    describe_range(info, objects[index].is_permanent, &code_map.ranges[index]);
+    if (index == count)
+        STORE(code_map.count, count + 1);
+}
+
+static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct scan *scan = context;
+    unsigned count = LOAD(code_map.count);
+    if (scan->position == 0) {
+        if (info->dlpi_adds + info->dlpi_subs == known_changes)
+            return 1;
+        known_changes = info->dlpi_adds + info->dlpi_subs;
+        scan->changed = true;
+        for (unsigned i = 0; i < count; i++)
+            objects[i].is_present = false;
+    }
+
+    uint64_t identity = identity_of(info) | 1;
+    unsigned index = 0;
+    while (index < count && objects[index].identity != identity)
+        index++;
+    if (index < count)
+        objects[index].is_present = true;
+    else
+        add_object(info, identity, scan);
+    scan->is_past_loader |= info->dlpi_addr == _r_debug.r_ldbase;
+    scan->position++;
+    return 0;
+}
+
+static void forget_absent_objects(void)
+{
+    bool forgot = false;
+    for (unsigned i = 0; i < LOAD(code_map.count); i++) {
+        if (objects[i].identity && !objects[i].is_present) {
+            STORE(code_map.ranges[i].end, 0);
+            objects[i].identity = 0;
+            forgot = true;
+        }
+    }
+    if (forgot) {
+        unwind_forget_rules();
+        generation++;
+    }
+}
+
+bool modules_refresh(void)
+{
+    struct scan scan = {0};
+    atomic_store(&looking, 1);
+    if (atomic_load(&forks_under_way) == 0)
+        dl_iterate_phdr(visit_object, &scan);
+    atomic_store(&looking, 0);
+    if (atomic_load(&forks_under_way) > 0)
+        futex_wake(&looking);
+    if (scan.changed)
+        forget_absent_objects();
+    return scan.changed;
+}
+
+void modules_before_fork(void)
+{
+    /* Not for ever: this thread may itself hold the lock that the watcher waits for. */
+    atomic_fetch_add(&forks_under_way, 1);
+    for (int64_t deadline = now_ns() + 5 * SECOND; atomic_load(&looking) && now_ns() < deadline;)
+        futex_wait(&looking, 1, 100 * MILLISECOND);
+}
+
+void modules_after_fork(void)
+{
+    atomic_fetch_sub(&forks_under_way, 1);
+}
+
+bool modules_locate(uintptr_t address, struct code_place *place)
+{
+    int index = code_map_find(address);
+    if (index < 0 || objects[index].module == NO_MODULE ||
+        address - objects[index].bias > UINT32_MAX)
+        return false;
+    *place = (struct code_place){.address = (uint32_t)(address - objects[index].bias),
+                                 .module = objects[index].module,
+                                 .is_sampler = index == code_map_find((uintptr_t)modules_locate),
+                                 .is_permanent = objects[index].is_permanent};
+    return true;
+}

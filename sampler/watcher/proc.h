@@ -1,0 +1,19 @@
+/* Small files under /proc. For the watcher alone, whose descriptors the program cannot see. */
+#ifndef SAMPLER_WATCHER_PROC_H
+#define SAMPLER_WATCHER_PROC_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Reads the start of a file into `text`, and ends it with NUL. Returns its length, or -1. */
+long proc_read(const char *path, char *text, size_t size);
+long proc_read_thread(pid_t thread, const char *name, char *text, size_t size);
+
+/* The same, for a file that is read often. `*fd` starts as -1, and keeps it open. */
+long proc_reread(int *fd, const char *path, char *text, size_t size);
+
+/* Calls `visit` with each name in a directory until that returns non-zero, and returns that. */
+int directory_visit(const char *path, int (*visit)(const char *name, int own_fd, void *context),
+                    void *context);
+
+#endif

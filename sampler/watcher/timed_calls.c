@@ -1,0 +1,88 @@
+#include "sampler/watcher/timed_calls.h"
+
+#include "sampler/watcher/spool_file.h"
+
+_Atomic int64_t timed_call_ns[SPOOL_CALLS];
+atomic_uint timed_calls_finished;
+
+static struct {
+    int64_t charged_ns;
+    int64_t weight; /* of this round's sightings */
+    int64_t owed_ns;
+    struct place last_seen;
+} calls[SPOOL_CALLS];
+
+static unsigned known_finished;
+static int64_t homeless_ns;
+
+void timed_calls_restart(void)
+{
+    /* No call is being timed now. Each records a stack again the first time that it returns. */
+    for (unsigned call = 0; call < spool->header.call_count; call++)
+        STORE(timed_call_ns[call], 0);
+    memset(calls, 0, sizeof calls);
+    homeless_ns = 0;
+}
+
+/* Finished calls that were not seen this round go where they were last seen. */
+static void add_unseen_calls(struct sightings *sightings)
+{
+    homeless_ns = 0;
+    for (unsigned call = 0; call < spool->header.call_count; call++) {
+        int64_t owed = LOAD(timed_call_ns[call]) - calls[call].charged_ns;
+        if (owed <= 0 || calls[call].weight > 0)
+            continue;
+        if (!calls[call].last_seen.node) {
+            homeless_ns += owed;
+            continue;
+        }
+        calls[call].weight = 1;
+        calls[call].owed_ns = owed;
+        sightings->at[sightings->count++] = (struct sighting){calls[call].last_seen, 1, 0};
+    }
+}
+
+int64_t timed_calls_price(struct thread *main_thread, int64_t now, struct sightings *sightings,
+                          int64_t *held_ns)
+{
+    for (unsigned i = 0; i < sightings->count; i++) {
+        const struct sighting *seen = &sightings->at[i];
+        if (!seen->place.is_timed)
+            continue;
+        unsigned call = seen->place.call;
+        calls[call].weight += seen->weight;
+        calls[call].owed_ns = LOAD(timed_call_ns[call]) - calls[call].charged_ns;
+        calls[call].last_seen = seen->place;
+    }
+    unsigned finished = LOAD(timed_calls_finished);
+    if (finished != known_finished || homeless_ns)
+        add_unseen_calls(sightings);
+    known_finished = finished;
+    *held_ns = homeless_ns;
+
+    /* Read after the totals, so that a call that returns meanwhile is late, never counted twice. */
+    struct open_call *open = &main_thread->open_call;
+    int64_t started = LOAD(open->started_ns);
+    unsigned call = open->call;
+    if (started && started == LOAD(open->started_ns) && started < now) {
+        if (calls[call].weight > 0)
+            calls[call].owed_ns += now - started;
+        else
+            *held_ns += larger(
+                0, now - started + smaller(0, LOAD(timed_call_ns[call]) - calls[call].charged_ns));
+    }
+
+    int64_t total = 0;
+    for (unsigned i = 0; i < sightings->count; i++) {
+        struct sighting *seen = &sightings->at[i];
+        if (!seen->place.is_timed)
+            continue;
+        call = seen->place.call;
+        seen->ns = share_of(larger(0, calls[call].owed_ns), seen->weight, calls[call].weight);
+        calls[call].weight -= seen->weight;
+        calls[call].owed_ns -= seen->ns;
+        calls[call].charged_ns += seen->ns;
+        total += seen->ns;
+    }
+    return total;
+}

@@ -1,0 +1,62 @@
+#include "sampler/wrap/call.h"
+
+#include "sampler/watcher/timed_calls.h"
+
+/* A timed call's stack is recorded once for each 2^21 ns, about 2 ms, spent in that function. */
+enum {
+    STACK_EVERY_BITS = 21
+};
+
+#define READ ACTIVITY_IO_READ, 0
+#define WRITE ACTIVITY_IO_WRITE, 0
+#define READ_METADATA ACTIVITY_IO_READ, CALL_IS_METADATA
+#define WRITE_METADATA ACTIVITY_IO_WRITE, CALL_IS_METADATA
+#define WAIT ACTIVITY_SLEEP, 0
+#define P2P ACTIVITY_MPI_P2P, 0
+#define COLLECTIVE ACTIVITY_MPI_COLLECTIVE, 0
+
+static const struct spool_call descriptions[CALL_COUNT] = {
+#define PLAIN(symbol, name, class, ...) {#name, class},
+#define VARIADIC(...)
+#include "sampler/wrap/libc_calls.def"
+#define MPI_CALL(name, lower, arguments, class, ...) {"MPI_" #name, class | CALL_IS_MPI},
+#include "sampler/mpi/calls.def"
+};
+
+_Static_assert((int)CALL_COUNT <= (int)SPOOL_CALLS, "the spool has no room");
+
+void calls_describe(struct spool *target)
+{
+    memcpy(target->calls, descriptions, sizeof descriptions);
+    target->header.call_count = CALL_COUNT;
+}
+
+static void add_atomically(uint64_t *count, uint64_t amount)
+{
+    if (amount)
+        __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
+}
+
+void call_add_shared(enum call call, uint64_t calls, uint64_t sent, uint64_t received)
+{
+    struct spool_call_counts *counts = process_shared_counts();
+    /* What MPI's own threads read and write is not the program's I/O. */
+    if (!counts || (self.thread && LOAD(self.thread->class) == THREAD_HELPER))
+        return;
+    add_atomically(&counts[call].calls, calls);
+    add_atomically(&counts[call].bytes_sent, sent);
+    add_atomically(&counts[call].bytes_received, received);
+}
+
+void call_finish_timing(struct open_call *open)
+{
+    int64_t elapsed = now_ns() - LOAD(open->started_ns);
+    int64_t before = LOAD(timed_call_ns[open->call]);
+    int64_t marks = ((before + elapsed) >> STACK_EVERY_BITS) - (before >> STACK_EVERY_BITS);
+    /* The stack goes first, so that the watcher never meets the time without it. */
+    if (marks > 0 || before == 0)
+        record_open_call(self.thread, marks > 0 ? marks << STACK_EVERY_BITS : elapsed);
+    STORE(open->started_ns, 0);
+    STORE(timed_call_ns[open->call], before + elapsed);
+    STORE(timed_calls_finished, LOAD(timed_calls_finished) + 1);
+}

@@ -1,0 +1,85 @@
+/* What every counted wrapper does around the real call. Signal-safe, and usable before the
+ * sampler has started. */
+#ifndef SAMPLER_WRAP_CALL_H
+#define SAMPLER_WRAP_CALL_H
+
+#include "sampler/process.h"
+#include "sampler/signal/handler.h"
+
+/* Every argument and result of a wrapped function is an integer or a pointer, so wrappers pass
+ * them on as machine words, and need no prototypes. */
+typedef uintptr_t word;
+
+enum call {
+#define PLAIN(symbol, ...) CALL_##symbol,
+#define VARIADIC(...)
+#include "sampler/wrap/libc_calls.def"
+#undef PLAIN
+#undef VARIADIC
+    FIRST_MPI_CALL,
+    LAST_LIBC_CALL = FIRST_MPI_CALL - 1,
+#define MPI_CALL(name, ...) CALL_MPI_##name,
+#include "sampler/mpi/calls.def"
+#undef MPI_CALL
+    CALL_COUNT
+};
+
+/* The wrapper's own frame: its caller's frame pointer, then the return address. */
+#define WRAPPER_FRAME ((const word *)__builtin_frame_address(0))
+
+/* Fills the spool's table of calls. */
+void calls_describe(struct spool *target);
+void libc_calls_resolve(void);
+
+void call_add_shared(enum call call, uint64_t calls, uint64_t sent, uint64_t received);
+void call_finish_timing(struct open_call *open);
+
+static inline struct open_call *own_open_call(void)
+{
+    return self.thread ? &self.thread->open_call : &self.spare_call;
+}
+
+static inline void call_add(const struct open_call *open, enum call call, uint64_t calls,
+                            uint64_t sent, uint64_t received)
+{
+    struct spool_call_counts *counts = open->counts;
+    if (!counts) {
+        call_add_shared(call, calls, sent, received);
+        return;
+    }
+    counts[call].calls += calls;
+    counts[call].bytes_sent += sent;
+    counts[call].bytes_received += received;
+}
+
+/* NULL inside another wrapped call, which owns the time and the bytes beneath it. */
+static inline struct open_call *call_enter(enum call call, const word *frame)
+{
+    struct open_call *open = own_open_call();
+    if (LOAD(open->caller_sp)) {
+        if (open_call_is_live(self.thread, open, (word)(frame + 2)))
+            return NULL;
+        STORE(open->caller_sp, 0);
+        STORE(open->started_ns, 0);
+    }
+    open->call = call;
+    open->caller_bp = frame[0];
+    open->caller_pc = frame[1];
+    STORE(open->caller_sp, (word)(frame + 2));
+
+    int budget = atomic_load_explicit(&open->timing_budget, memory_order_relaxed);
+    if (budget > 0) {
+        atomic_store_explicit(&open->timing_budget, budget - 1, memory_order_relaxed);
+        STORE(open->started_ns, now_ns());
+    }
+    return open;
+}
+
+static inline void call_leave(struct open_call *open)
+{
+    if (LOAD(open->started_ns))
+        call_finish_timing(open);
+    STORE(open->caller_sp, 0);
+}
+
+#endif

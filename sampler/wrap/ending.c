@@ -1,0 +1,24 @@
+/* Ways of ending that run no exit handler. */
+#include <stdlib.h>
+
+#include "sampler/process.h"
+#include "sampler/wrap/real.h"
+
+EXPORT void _exit(int status)
+{
+    process_note_ending(ENDING_QUICK_EXIT, status & 0xff);
+    REAL(_exit)(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+    _exit(status);
+}
+
+EXPORT void abort(void)
+{
+    process_note_ending(ENDING_NONE, 0);
+    REAL(abort)();
+    __builtin_unreachable();
+}

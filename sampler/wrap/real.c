@@ -1,0 +1,96 @@
+#include "sampler/wrap/real.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "sampler/wrap/call.h"
+
+static void *_Atomic functions[REAL_COUNT];
+
+void *real_symbol(void *library, const char *name)
+{
+    int saved_errno = errno;
+    void *symbol = dlsym(library, name);
+    if (!symbol)
+        dlerror();
+    errno = saved_errno;
+    return symbol;
+}
+
+void *real_next(const char *name)
+{
+    return real_symbol(RTLD_NEXT, name);
+}
+
+void *real_function(enum real_function function)
+{
+    static const char *const names[REAL_COUNT] = {
+#define X(name) #name,
+        REAL_FUNCTIONS(X)
+#undef X
+    };
+    if (!LOAD(functions[function]))
+        STORE(functions[function], real_next(names[function]));
+    return LOAD(functions[function]);
+}
+
+void real_resolve_all(void)
+{
+    for (int function = 0; function < REAL_COUNT; function++)
+        real_function(function);
+    libc_calls_resolve();
+}
+
+struct wanted_object {
+    unsigned countdown;
+    char name[PATH_MAX];
+};
+
+static int copy_name(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct wanted_object *wanted = context;
+    if (wanted->countdown-- > 0)
+        return 0;
+    snprintf(wanted->name, sizeof wanted->name, "%s", info->dlpi_name);
+    return 1;
+}
+
+static void *open_loaded(const char *path)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        dlerror();
+    return library;
+}
+
+static void *open_library_of(const void *symbol)
+{
+    Dl_info theirs;
+    Dl_info ours;
+    if (!symbol || !dladdr(symbol, &theirs) || !dladdr(functions, &ours) ||
+        theirs.dli_fbase == ours.dli_fbase)
+        return NULL;
+    return open_loaded(theirs.dli_fname);
+}
+
+void *real_find_library(const char *name)
+{
+    int saved_errno = errno;
+    void *found = open_library_of(real_next(name));
+    /* One name at a time: calling dlopen() inside dl_iterate_phdr() takes locks out of order. */
+    struct wanted_object wanted;
+    for (unsigned index = 1;
+         !found && (wanted.countdown = index, dl_iterate_phdr(copy_name, &wanted)); index++) {
+        void *library = open_loaded(wanted.name);
+        if (library) {
+            found = open_library_of(real_symbol(library, name));
+            REAL(dlclose)(library);
+        }
+    }
+    errno = saved_errno;
+    return found;
+}

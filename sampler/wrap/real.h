@@ -1,0 +1,54 @@
+/* The functions that our wrappers stand in front of. */
+#ifndef SAMPLER_WRAP_REAL_H
+#define SAMPLER_WRAP_REAL_H
+
+#include "sampler/kernel.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* Those that are wrapped for other reasons than to count them. */
+#define REAL_FUNCTIONS(X)                                                                          \
+    X(pthread_create)                                                                              \
+    X(thrd_create)                                                                                 \
+    X(unshare)                                                                                     \
+    X(setns)                                                                                       \
+    X(dlclose)                                                                                     \
+    X(sigaction)                                                                                   \
+    X(signal)                                                                                      \
+    X(__sysv_signal)                                                                               \
+    X(sigprocmask)                                                                                 \
+    X(pthread_sigmask)                                                                             \
+    X(sigaltstack)                                                                                 \
+    X(execve)                                                                                      \
+    X(execvpe)                                                                                     \
+    X(fexecve)                                                                                     \
+    X(posix_spawn)                                                                                 \
+    X(posix_spawnp)                                                                                \
+    X(abort)                                                                                       \
+    X(_exit)
+
+enum real_function {
+#define X(name) REAL_##name,
+    REAL_FUNCTIONS(X)
+#undef X
+    REAL_COUNT
+};
+
+#define REAL(name) ((typeof(name) *)real_function(REAL_##name))
+void *real_function(enum real_function function);
+
+/* Resolves them all ahead of time, because the first call of one may come in a signal handler or
+ * after a fork, where the loader must not be asked. */
+void real_resolve_all(void);
+
+/* The next definition of `name` after ours, or NULL. This and the rest keep errno. */
+void *real_next(const char *name);
+
+/* A handle for the library, other than us, that defines `name`, even one loaded with RTLD_LOCAL;
+ * or NULL. That library then stays loaded for good. */
+void *real_find_library(const char *name);
+
+/* dlsym() that leaves no error for the program's dlerror() to find. */
+void *real_symbol(void *library, const char *name);
+
+#endif

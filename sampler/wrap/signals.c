@@ -1,0 +1,127 @@
+#include "sampler/wrap/signals.h"
+
+#include <errno.h>
+
+#include "sampler/process.h"
+#include "sampler/signal/handler.h"
+#include "sampler/wrap/real.h"
+
+static bool is_installed;
+
+static int install_handler(struct sigaction *before)
+{
+    /* A program with a handler of its own may count on it to interrupt a call. */
+    bool program_interrupts = program_action.sa_handler != SIG_DFL &&
+                              program_action.sa_handler != SIG_IGN &&
+                              !(program_action.sa_flags & SA_RESTART);
+    struct sigaction ours = {.sa_sigaction = handle_signal,
+                             .sa_flags =
+                                 SA_SIGINFO | SA_ONSTACK | (program_interrupts ? 0 : SA_RESTART)};
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask); /* sigfillset() leaves out cancellation */
+    return REAL(sigaction)(SAMPLE_SIGNAL, &ours, before);
+}
+
+void signals_install_handler(void)
+{
+    REAL(sigaction)(SAMPLE_SIGNAL, NULL, &program_action);
+    is_installed = install_handler(NULL) == 0;
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+    if (number != SAMPLE_SIGNAL || !is_installed)
+        return REAL(sigaction)(number, action, before);
+    struct sigaction previous = program_action;
+    struct sigaction present;
+    int result;
+    if (action && process_is_sampled()) {
+        program_action = *action;
+        result = install_handler(&present);
+    } else {
+        result = REAL(sigaction)(number, action, &present); /* a child has no timers */
+    }
+    if (result == 0 && before)
+        *before = present.sa_sigaction == handle_signal ? previous : present;
+    return result;
+}
+
+static sighandler_t set_handler(sighandler_t handler, int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+    return sigaction(SAMPLE_SIGNAL, &action, &action) < 0 ? SIG_ERR : action.sa_handler;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler)
+{
+    return number == SAMPLE_SIGNAL ? set_handler(handler, SA_RESTART)
+                                   : REAL(signal)(number, handler);
+}
+
+/* What signal() becomes in a program built for strict ISO C. */
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return number == SAMPLE_SIGNAL ? set_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
+                                   : REAL(__sysv_signal)(number, handler);
+}
+
+static int change_mask(typeof(sigprocmask) *real, int how, const sigset_t *set, sigset_t *before)
+{
+    if (!is_installed)
+        return real(how, set, before);
+    bool blocked_before = self.blocks_signal;
+    bool is_named = set && sigismember(set, SAMPLE_SIGNAL) == 1;
+    sigset_t without_ours;
+    if (is_named && how != SIG_UNBLOCK && self.thread) {
+        without_ours = *set;
+        sigdelset(&without_ours, SAMPLE_SIGNAL);
+        set = &without_ours;
+    }
+    /* First, since a signal that was held back arrives before the real call returns. */
+    if (set && (is_named || how == SIG_SETMASK))
+        self.blocks_signal = is_named && how != SIG_UNBLOCK;
+    int result = real(how, set, before);
+    if (result != 0)
+        self.blocks_signal = blocked_before;
+    else if (before && blocked_before)
+        sigaddset(before, SAMPLE_SIGNAL);
+    return result;
+}
+
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before)
+{
+    return change_mask(REAL(sigprocmask), how, set, before);
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+    return change_mask(REAL(pthread_sigmask), how, set, before);
+}
+
+/* A stack smaller than ours might not hold our handler, so ours stands in for it. */
+EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
+{
+    if (!self.thread)
+        return REAL(sigaltstack)(stack, before);
+    stack_t ours = thread_signal_stack();
+    stack_t wanted = stack ? *stack : ours;
+    stack_t present;
+    /* The kernel judges the request. No sample may arrive while the small stack is in place. */
+    uint64_t mask;
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){SAMPLE_SIGNAL_BIT}, &mask, sizeof mask);
+    int result = REAL(sigaltstack)(stack, &present);
+    if (result == 0) {
+        if (present.ss_sp == ours.ss_sp) {
+            int in_use = present.ss_flags & SS_ONSTACK;
+            present = self.hidden_signal_stack;
+            present.ss_flags |= present.ss_flags & SS_DISABLE ? 0 : in_use;
+        }
+        if (wanted.ss_flags & SS_DISABLE)
+            wanted = (stack_t){.ss_flags = SS_DISABLE};
+        if (wanted.ss_size < ours.ss_size && REAL(sigaltstack)(&ours, NULL) == 0)
+            self.hidden_signal_stack = wanted;
+        if (before)
+            *before = present;
+    }
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    return result;
+}

@@ -1,0 +1,107 @@
+/* Wrappers that start threads, and those that the watcher's thread would get in the way of. */
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <threads.h>
+
+#include "sampler/watcher/watcher.h"
+#include "sampler/wrap/call.h"
+#include "sampler/wrap/real.h"
+
+static void *run_thread(void *record)
+{
+    struct thread *thread = record;
+    void *(*routine)(void *) = thread->routine;
+    void *argument = thread->argument;
+    thread_begin(thread);
+    return routine(argument);
+}
+
+static size_t stack_bytes(const pthread_attr_t *attributes)
+{
+    pthread_attr_t defaults;
+    pthread_attr_init(&defaults);
+    size_t bytes = 0;
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &bytes);
+    pthread_attr_destroy(&defaults);
+    return bytes;
+}
+
+static enum thread_class class_of_new_thread(void)
+{
+    struct open_call *open = own_open_call();
+    bool is_in_mpi =
+        open_call_is_live(self.thread, open, (word)WRAPPER_FRAME) && open->call >= FIRST_MPI_CALL;
+    return is_in_mpi || (self.thread && LOAD(self.thread->class) == THREAD_HELPER) ? THREAD_HELPER
+                                                                                   : THREAD_WORKER;
+}
+
+static struct thread *prepare_thread(const pthread_attr_t *attributes, void *routine,
+                                     void *argument)
+{
+    process_start(); /* libraries such as OpenBLAS start threads before our constructor runs */
+    int saved_errno = errno;
+    struct thread *thread = process_spool() ? thread_claim(class_of_new_thread()) : NULL;
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+        thread->stack_bytes = stack_bytes(attributes);
+    }
+    errno = saved_errno;
+    return thread;
+}
+
+static int finish_creation(struct thread *thread, int result)
+{
+    if (result != 0)
+        thread_release(thread);
+    return result;
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                          void *(*routine)(void *), void *argument)
+{
+    struct thread *thread = prepare_thread(attributes, routine, argument);
+    if (!thread)
+        return REAL(pthread_create)(handle, attributes, routine, argument);
+    return finish_creation(thread, REAL(pthread_create)(handle, attributes, run_thread, thread));
+}
+
+/* An int result travels in the same register as a pointer, so run_thread() serves here too. */
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = prepare_thread(NULL, routine, argument);
+    if (!thread)
+        return REAL(thrd_create)(handle, routine, argument);
+    return finish_creation(thread,
+                           REAL(thrd_create)(handle, (thrd_start_t)(void *)run_thread, thread));
+}
+
+/* The kernel refuses some namespace changes to a process with a second thread. */
+static bool pause_watcher(void)
+{
+    if (!process_is_sampled())
+        return false;
+    watcher_stop();
+    return true;
+}
+
+static int resume_watcher(bool was_paused, int result)
+{
+    if (was_paused)
+        watcher_resume();
+    return result;
+}
+
+EXPORT int unshare(int flags)
+{
+    bool was_paused =
+        (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM)) && pause_watcher();
+    return resume_watcher(was_paused, REAL(unshare)(flags));
+}
+
+EXPORT int setns(int fd, int type)
+{
+    bool was_paused = type != CLONE_NEWNET && pause_watcher();
+    return resume_watcher(was_paused, REAL(setns)(fd, type));
+}
