@@ -194,8 +194,9 @@ Groups: $id CapPrm: 0000000000000000 CapEff: 0000000000000000 PATH=/usr/bin:/bin
     as_user srun --map-profile --map-output=with work 0.2
     plugin_arguments embed_sources=no
     as_user srun --map-profile --map-output=without work 0.2
-    assert_equal "$(query with.map "$SOURCES_KEPT")" 1
-    assert_equal "$(query without.map "$SOURCES_KEPT")" 0
+    local sql='SELECT count(*) FROM map_files WHERE length(text) > 0'
+    assert_equal "$(query with.map "$sql")" 1
+    assert_equal "$(query without.map "$sql")" 0
 }
 
 @test "installing never overwrites the admin's config file" {
