@@ -119,7 +119,7 @@ bool launcher_allows_sampling(void)
 {
     task_pid = read_number(ENV_TASK_PID);
     read_launch();
-    enum role role = getenv("SLURM_SCRIPT_CONTEXT") ? ROLE_RELAYS : own_role();
+    enum role role = own_role();
     if (role == ROLE_SUBMITS)
         leave_environment();
     if (role == ROLE_LAUNCHES)
