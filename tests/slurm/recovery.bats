@@ -15,7 +15,7 @@ setup_file() {
 teardown() {
     before_helper
     common_teardown
-    as_root find "$CLUSTER/local" -name '*map-profile*' -prune -exec rm -r {} +
+    clear_nodes
 }
 
 on_all_hosts() {

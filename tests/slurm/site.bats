@@ -13,7 +13,7 @@ setup_file() {
         "$SOURCE_ROOT/tests/slurm/neighbour.c"
     cat >task-script <<'SCRIPT'
 #!/bin/bash
-[[ -d $SEEN ]] && cat /proc/$$/maps /proc/$$/environ >"$SEEN/$SLURM_SCRIPT_CONTEXT.$$"
+[[ -d $SEEN ]] && { cat /proc/$$/maps; echo "$LD_PRELOAD"; } >"$SEEN/$SLURM_SCRIPT_CONTEXT.$$"
 [[ $SLURM_SCRIPT_CONTEXT == prolog_task ]] && echo export FROM_PROLOG=yes
 exit 0
 SCRIPT
@@ -27,6 +27,7 @@ SCRIPT
 teardown() {
     before_helper
     common_teardown
+    clear_nodes
     cp "$FILE_SCRATCH/plugstack.conf" "$CLUSTER"
 }
 
@@ -95,7 +96,6 @@ Groups: $id CapPrm: 0000000000000000 CapEff: 0000000000000000 PATH=/usr/bin:/bin
     wait_until cluster_is_idle
     assert_equal "$(ls -A roots)" file
     assert_equal "$(<roots/file)" precious
-    on_node n1 sh -c 'rm -r /var/tmp/map-profile-*'
 }
 
 @test "another user can neither read a spool nor plant one" {

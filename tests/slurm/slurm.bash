@@ -54,6 +54,10 @@ node_leftovers() {
     as_root find "$CLUSTER/local" -name '*map-profile*' -prune
 }
 
+clear_nodes() {
+    as_root find "$CLUSTER/local" -name '*map-profile*' -prune -exec rm -r {} +
+}
+
 assert_nothing_left() {
     wait_until cluster_is_idle
     assert_equal "$(node_leftovers)" '' 'left on the nodes'

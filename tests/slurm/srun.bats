@@ -52,7 +52,8 @@ setup_file() {
 }
 
 @test "without the flag nothing happens" {
-    run -0 as_user srun -N2 --map-interval=2 sh -c 'env; cat /proc/self/maps; ls -A /var/tmp'
+    run -0 as_user srun -N2 --map-interval=2 \
+        sh -c 'echo $LD_PRELOAD ${MAP_SPOOL_DIRECTORY+MAP_SPOOL}; cat /proc/self/maps; ls -A /var/tmp'
     [[ $output != *libmap-sampler* && $output != *MAP_SPOOL* && $output != *map-profile-* ]]
     assert_equal "$(ls -A)" ''
     assert_nothing_left
@@ -81,7 +82,7 @@ setup_file() {
 --map-interval=2.5|bad interval "2.5"
 --map-interval=99999999999999999999|bad interval
 --map-output=missing/x.map|in missing: No such file or directory
---map-output=missing/|in missing: No such file or directory
+--map-output=missing/|in missing/: No such file or directory
 --map-output=job.sh/x|in job.sh: Not a directory
 --map-output=closed/x|in closed: Permission denied
 --map-output=|needs a file name or a directory
