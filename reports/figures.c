@@ -78,9 +78,13 @@ struct table *section_add_table(struct section *section, const struct table_form
     return table;
 }
 
+/* A slow kernel tick, a shared core or a long run spaces samples further than was asked for. */
 static double samples_in(const struct section *section, double seconds)
 {
-    return ratio(seconds, section->report->profile->run.interval_seconds);
+    const struct report *report = section->report;
+    const struct profile_run *run = &report->profile->run;
+    double spacing = ratio(report->category_seconds[CATEGORY_COMPUTE], (double)run->samples);
+    return ratio(seconds, fmax(run->interval_seconds, spacing));
 }
 
 struct value section_share(const struct section *section, double part, double whole)

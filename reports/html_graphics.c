@@ -40,6 +40,7 @@ const char html_style[] =
     ".header{display:flex;gap:20px;align-items:center}\n"
     ".radar{flex:none;width:270px}\n"
     ".notice{border:2px solid #1c2127;border-left-width:10px;background:#fff8e1;padding:8px 14px}\n"
+    ".overview~.notice{border:0;border-left:4px solid #8a929b;background:#f3f4f6}\n"
     ".notice h2{border:0;margin:0}\n"
     ".notice .grid{width:auto}\n"
     ".grid td,.grid th{padding-right:14px}\n"

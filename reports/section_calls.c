@@ -76,7 +76,7 @@ static void add_calls(struct section *section, const struct table_form *form)
         if (category_of(call->activity) != section->category ||
             (call->calls == 0 && call->seconds == 0) || !table_admits(table))
             continue;
-        TABLE_ADD(table, value_percent(call->seconds, report->seconds),
+        TABLE_ADD(table, value_percent(call->seconds, report->category_seconds[section->category]),
                   value_text(&report->pool, call->name),
                   value_number(UNIT_COUNT, (double)call->calls),
                   bytes_moved(report, !call->has_bytes, (double)call->bytes_sent),
@@ -109,7 +109,7 @@ void section_mpi(struct section *section)
 {
     static const struct table_form form = {"Costliest MPI calls",
                                            "mpi.calls",
-                                           {{"Of run", "percent", 0, 0},
+                                           {{"Share", "percent", 0, 0},
                                             {"Call", "name", 32, COLUMN_CODE},
                                             {"Calls", "calls", 0, 0},
                                             {"Sent", "bytesSent", 0, 0},
@@ -122,8 +122,6 @@ void section_mpi(struct section *section)
 
     section->lead = pool_format(&report->pool, "Of the %.1f%% of the time spent in MPI calls:",
                                 figures_overview(report, CATEGORY_MPI, "percent")->number);
-    if (!*report->profile->run.mpi_library && report->category_seconds[CATEGORY_MPI] == 0)
-        section->lead = "The program did not use MPI.";
 
     const struct part parts[] = {
         {"Time in collective calls", "mpi.collectivePercent", seconds[ACTIVITY_MPI_COLLECTIVE]},
@@ -141,6 +139,12 @@ void section_mpi(struct section *section)
                 bytes_moved(report, unknown, collective.sent + p2p.sent));
     section_add(section, "Bytes received", "mpi.bytesReceived",
                 bytes_moved(report, unknown, collective.received + p2p.received));
+    if (!*report->profile->run.mpi_library && report->category_seconds[CATEGORY_MPI] == 0) {
+        section->lead = "The program did not use MPI.";
+        for (size_t i = 0; i < section->row_count; i++)
+            if (section->rows[i].value.unit != UNIT_PERCENT)
+                section->rows[i].label = NULL;
+    }
     add_efficiencies(section);
     add_calls(section, &form);
 }
@@ -149,7 +153,7 @@ void section_io(struct section *section)
 {
     static const struct table_form form = {"Costliest I/O calls",
                                            "io.calls",
-                                           {{"Of run", "percent", 0, 0},
+                                           {{"Share", "percent", 0, 0},
                                             {"Call", "name", 32, COLUMN_CODE},
                                             {"Calls", "calls", 0, 0},
                                             {"Written", "bytesWritten", 0, 0},

@@ -103,7 +103,7 @@ void section_code(struct section *section)
         return;
 
     section->lead = "Main-thread time, summed over ranks. Self leaves out the functions called.";
-    if (covered < report->seconds / 2)
+    if (covered > 0 && covered < report->seconds / 2)
         section->lead = pool_format(
             &report->pool, "%s Source lines are known for %.1f%% of it: build with -g for more.",
             section->lead, value_percent(covered, report->seconds).number);

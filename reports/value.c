@@ -111,8 +111,12 @@ static void format_seconds(char *buffer, double seconds)
 {
     if (seconds == 0)
         snprintf(buffer, VALUE_TEXT_BYTES, "0 s");
-    else if (seconds < 0.01)
-        snprintf(buffer, VALUE_TEXT_BYTES, "%.*f s", seconds < 0.0001 ? 6 : 4, seconds);
+    else if (seconds < 0.1)
+        snprintf(buffer, VALUE_TEXT_BYTES, "%.*f s",
+                 seconds < 0.0001 ? 6
+                 : seconds < 0.01 ? 4
+                                  : 3,
+                 seconds);
     else
         format_digits(buffer, seconds, "s", "");
 }

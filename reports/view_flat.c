@@ -209,21 +209,29 @@ int view_lines(struct view_state *view, struct error *error)
     return 0;
 }
 
-/* The last group is for what lies in no library. */
+/* After the libraries comes a group for each category: wrapped calls, which lie in no library. */
 static void group_libraries(struct view_state *view, struct grouping *grouping)
 {
     const struct profile *profile = view->profile;
-    grouping->count = profile->library_count + 1;
-    for (size_t node = 0; node < profile->node_count; node++) {
-        uint32_t library = profile->functions[profile->nodes[node].function].library;
-        grouping->group_of[node] = library == PROFILE_NONE ? profile->library_count : library;
+    const uint32_t *call_of = lookup_calls(&view->pool, profile);
+    grouping->count = profile->library_count + CATEGORY_END;
+    for (size_t node = 0; call_of && node < profile->node_count; node++) {
+        uint32_t function = profile->nodes[node].function;
+        uint32_t library = profile->functions[function].library;
+        uint32_t call = call_of[function];
+        enum category category =
+            call == PROFILE_NONE ? CATEGORY_NONE : category_of(profile->calls[call].activity);
+        grouping->group_of[node] =
+            library == PROFILE_NONE ? profile->library_count + category : library;
     }
 }
 
 static void describe_library(struct view_state *view, uint32_t group, struct value *cells)
 {
-    if (group == view->profile->library_count) {
-        cells[CELL_OWN] = value_text(&view->pool, "[no library]");
+    if (group >= view->profile->library_count) {
+        const char *label = category_table[group - view->profile->library_count].label;
+        cells[CELL_OWN] = value_text(
+            &view->pool, *label ? pool_format(&view->pool, "[%s calls]", label) : "[no library]");
         return;
     }
     const struct profile_library *library = &view->profile->libraries[group];

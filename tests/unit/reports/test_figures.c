@@ -65,6 +65,7 @@ static void mpi_figures_leave_out_mpi_io(void **state)
     assert_figure("mpi.parallelEfficiencyPercent", 65);
     assert_int_equal(json_array_size(json_at("data.mpi.calls")), 2);
     assert_text("data.mpi.calls.0.name", "MPI_Allreduce");
+    assert_figure("mpi.calls.0.percent", 85.7);
 }
 
 static void io_figures_include_mpi_io(void **state)
@@ -131,6 +132,10 @@ static void only_shares_of_few_samples_show_uncertainty(void **state)
     fixture.run.interval_seconds = 0.4; /* 100 samples */
     assert_string_equal(line_with(render(REPORT_TXT), "Compute:"),
                         "Compute: 50.0% |====| +/-9.6 (5.00 s)");
+    assert_true(number_at("uncertainty.overview.cpu.percent") == 9.6);
+
+    fixture.run.interval_seconds = 0.001;
+    fixture.run.samples = 50; /* in the half of the run that computes */
     assert_true(number_at("uncertainty.overview.cpu.percent") == 9.6);
 }
 

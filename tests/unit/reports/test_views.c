@@ -96,6 +96,7 @@ static void libraries_and_workers(void **state)
 {
     (void)state;
     assert_non_null(strstr(line_with(SHOW(libraries, ALL), "libmpi"), "42.5% 42.5% 17.0 s"));
+    assert_non_null(strstr(line_with(SHOW(libraries, ALL), "[I/O calls]"), "2.5% 2.5% 1.00 s"));
     fixture.nodes[NODE_INNER_SOLVE].worker_self_seconds = 7;
     const char *text = SHOW(functions, .selection = {PROFILE_NONE, 0, INFINITY, true});
     assert_line(text, "solve", "100.0% 100.0% 7.00 s solve wave");
