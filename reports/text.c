@@ -44,11 +44,11 @@ void text_clean_into(char clean[TEXT_BYTES_MAX], const char *raw)
     size_t used = 0;
     size_t cut = 0;
     while (*raw) {
-        char piece[12];
+        char piece[12] = "";
         uint32_t code;
         size_t length = decode(raw, &code);
         if (length && !is_unsafe(code))
-            snprintf(piece, sizeof piece, "%.*s", (int)length, raw);
+            memcpy(piece, raw, length);
         else if (*raw == '\n' || *raw == '\t')
             snprintf(piece, sizeof piece, "\\%c", *raw == '\n' ? 'n' : 't');
         else if (length > 1)

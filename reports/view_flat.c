@@ -6,15 +6,15 @@
 
 /* Every flat view starts with these. */
 #define SHARE_COLUMNS                                                                              \
-    {"Self", NULL, 0, 0}, {"Total", NULL, 0, 0}, {"Self time", NULL, 0, COLUMN_OPTIONAL},          \
+    {"Self", NULL, 0, 0}, {"Total", NULL, 0, 0}, {"Over time", NULL, 0, COLUMN_OPTIONAL},          \
     {                                                                                              \
         "Over time", NULL, 0, COLUMN_OPTIONAL                                                      \
     }
 enum {
     CELL_SELF,
     CELL_TOTAL,
-    CELL_SECONDS,
     CELL_SPARKLINE,
+    CELL_SECONDS,
     CELL_OWN
 };
 

@@ -69,10 +69,10 @@ END
 }
 
 @test "a locale with a decimal comma changes nothing" {
-    localedef -i de_DE -f ISO-8859-1 "$PWD/german"
-    assert_equal "$(LOCPATH=$PWD LC_ALL=german locale decimal_point)" ,
+    localedef -i de_DE -f ISO-8859-1 "$PWD/comma"
+    assert_equal "$(LOCPATH=$PWD LC_ALL=comma locale decimal_point)" ,
     for command in 'perf-report -o - --report='{txt,html,csv,json} 'map --show=lines --from=0.1'; do
         # shellcheck disable=SC2086
-        cmp <(LC_ALL=C $command run.map) <(LOCPATH=$PWD LC_ALL=german $command run.map)
+        cmp <(LC_ALL=C $command run.map) <(LOCPATH=$PWD LC_ALL=comma $command run.map)
     done
 }
