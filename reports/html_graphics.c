@@ -65,7 +65,7 @@ void html_print_patterns(FILE *out)
     fputs("<svg width=\"0\" height=\"0\" style=\"position:absolute\" aria-hidden=\"true\">\n"
           "<pattern id=\"mpi\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\" "
           "patternTransform=\"rotate(45)\"><path d=\"M0 0h6v6H0z\" fill=\"" BLUE "\"/>"
-          "<path d=\"M0 0h1.5v6H0z\" fill=\"#b9d3f5\"/></pattern>\n"
+          "<path d=\"M0 0h2.5v6H0z\" fill=\"#d3e4fa\"/></pattern>\n"
           "<pattern id=\"io\" width=\"5\" height=\"5\" patternUnits=\"userSpaceOnUse\">"
           "<path d=\"M0 0h5v5H0z\" fill=\"" ORANGE "\"/>"
           "<circle cx=\"2.5\" cy=\"2.5\" r=\"1\" fill=\"#fff\"/></pattern>\n</svg>\n",

@@ -65,6 +65,16 @@ static struct value effective_rate(struct report *report, const struct traffic *
     return value_number(UNIT_BYTES_PER_SECOND, ratio(bytes, traffic->seconds));
 }
 
+/* Calls are counted exactly, so there is no doubt about a kind that was never made. */
+static void add_split(struct section *section, const struct part parts[2],
+                      const struct traffic *first, const struct traffic *second)
+{
+    section_add_split(section, parts, 2);
+    if (first->calls + first->metadata_calls == 0 || second->calls + second->metadata_calls == 0)
+        for (size_t i = section->row_count - 2; i < section->row_count; i++)
+            section->rows[i].value.margin = 0;
+}
+
 static void add_calls(struct section *section, const struct table_form *form)
 {
     struct report *report = section->report;
@@ -127,7 +137,7 @@ void section_mpi(struct section *section)
         {"Time in collective calls", "mpi.collectivePercent", seconds[ACTIVITY_MPI_COLLECTIVE]},
         {"Time in point-to-point calls", "mpi.p2pPercent", seconds[ACTIVITY_MPI_P2P]},
     };
-    section_add_split(section, parts, 2);
+    add_split(section, parts, &collective, &p2p);
     section_add(section, "Effective collective rate", "mpi.collectiveRate",
                 effective_rate(report, &collective));
     section_add(section, "Effective point-to-point rate", "mpi.p2pRate",
@@ -169,12 +179,13 @@ void section_io(struct section *section)
         {"Time in reads", "io.readPercent", seconds[ACTIVITY_IO_READ]},
         {"Time in writes", "io.writePercent", seconds[ACTIVITY_IO_WRITE]},
     };
-    section_add_split(section, parts, 2);
+    add_split(section, parts, &reads, &writes);
+    double metadata_calls = reads.metadata_calls + writes.metadata_calls;
     section_add(section, "Metadata within those", "io.metadataPercent",
                 section_share(section, reads.metadata_seconds + writes.metadata_seconds,
-                              report->category_seconds[CATEGORY_IO]));
+                              metadata_calls > 0 ? report->category_seconds[CATEGORY_IO] : 0));
     section_add(section, "Metadata calls", "io.metadataCalls",
-                value_number(UNIT_COUNT, reads.metadata_calls + writes.metadata_calls));
+                value_number(UNIT_COUNT, metadata_calls));
     section_add(section, "Bytes read", "io.bytesRead",
                 bytes_moved(report, reads.bytes_unknown, reads.received + writes.received));
     section_add(section, "Bytes written", "io.bytesWritten",

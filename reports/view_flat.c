@@ -8,7 +8,7 @@
 #define SHARE_COLUMNS                                                                              \
     {"Self", NULL, 0, 0}, {"Total", NULL, 0, 0}, {"Over time", NULL, 0, COLUMN_OPTIONAL},          \
     {                                                                                              \
-        "Over time", NULL, 0, COLUMN_OPTIONAL                                                      \
+        "Self time", NULL, 0, COLUMN_OPTIONAL                                                      \
     }
 enum {
     CELL_SELF,

@@ -134,6 +134,10 @@ static void only_shares_of_few_samples_show_uncertainty(void **state)
                         "Compute: 50.0% |====| +/-9.6 (5.00 s)");
     assert_true(number_at("uncertainty.overview.cpu.percent") == 9.6);
 
+    assert_non_null(json_at("uncertainty.io.readPercent"));
+    fixture.calls[OPEN - ALLREDUCE].calls = 0;
+    assert_null(json_at("uncertainty.io"));
+
     fixture.run.interval_seconds = 0.001;
     fixture.run.samples = 50; /* in the half of the run that computes */
     assert_true(number_at("uncertainty.overview.cpu.percent") == 9.6);

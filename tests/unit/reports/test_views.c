@@ -26,6 +26,7 @@ static void recursion_counts_once(void **state)
 {
     (void)state;
     const char *text = SHOW(functions, ALL);
+    assert_line(text, "Total", "Self Total Over time Self time Function Library");
     assert_line(text, "solve", "50.0% 80.0% ######-...... 20.0 s solve wave");
     assert_line(text, "100.0%", "0.0% 100.0% 0 s main wave");
 }
@@ -53,8 +54,8 @@ static void a_range_takes_part_of_a_slot(void **state)
 {
     (void)state;
     const char *text = SHOW(functions, RANGE(3.5, 4.5));
-    assert_non_null(strstr(line_with(text, "solve"), "62.5% 100.0% "));
-    assert_non_null(strstr(line_with(text, "MPI_Allreduce"), "37.5% 37.5% "));
+    assert_line(text, "solve", "62.5% 100.0% ########........ 2.50 s solve wave");
+    assert_line(text, "MPI_Allreduce", "37.5% 37.5% ######## 1.50 s MPI_Allreduce libmpi.so");
     assert_null(strstr(text, "MPI_Recv"));
     assert_line(SHOW(ranks, RANGE(4, 8)), "100.0%  0.0%",
                 "1 0.0% 100.0% 0.0% 0.0% n1 64.0 MiB 4.00 s");
