@@ -23,7 +23,7 @@ assert_shows_the_hang() {
 
 @test "a non-zero exit keeps its status and its profile" {
     run -3 as_user srun -N2 --map-profile work 0.1 3
-    assert_profile 'work_2p_2n_*.map' 2 2 1
+    assert_profile 'work_2p_2n_*.map' 2 2 0
     assert_spent crunch 0.1
     assert_nothing_left
 }

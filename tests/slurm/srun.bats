@@ -106,6 +106,17 @@ CASES
     assert_nothing_left
 }
 
+@test "odd characters in names stay text" {
+    local odd=$'-a \'b" $(c)\n%s\xff'
+    mkdir --mode=777 "./$odd"
+    cp "$FILE_SCRATCH/bin/work" "./$odd/$odd"
+    as_user srun -N2 --map-profile=txt --map-output="./$odd/$odd.map" work 0
+    [[ -s ./$odd/$odd.map && -s ./$odd/$odd.txt ]]
+    as_user srun -N2 --map-profile "./$odd/$odd" 0
+    assert_profile '*_2p_2n_*.map' 2 2 1
+    assert_nothing_left
+}
+
 @test "the real program behind a wrapper is profiled and names the file" {
     script 'ls / >/dev/null; work 0.2; cp job.sh /dev/null'
     local wrapper

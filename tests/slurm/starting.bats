@@ -12,7 +12,8 @@ setup_file() {
     build_work work-asan cc -fsanitize=address
     build_work work-mpi mpicc.openmpi -DUSE_MPI
     build_work work-mpich mpicc.mpich -DUSE_MPI
-    start_cluster
+    start_cluster -c LaunchParameters=use_interactive_step \
+        -c 'InteractiveStepOptions="--interactive --preserve-env ./job.sh"'
 }
 
 assert_two_steps() {
@@ -48,6 +49,16 @@ assert_two_steps() {
     script 'srun -n2 work 0.05' 'srun -n3 other-work 0.05'
     as_user salloc -N2 -n3 --map-profile=txt ./job.sh
     assert_two_steps
+}
+
+@test "salloc's interactive step is treated like a script" {
+    script 'srun -n2 work 0.05' 'other-work 0.6'
+    as_user script --quiet --return --command 'salloc -N2 --map-profile' /dev/null
+    wait_until cluster_is_idle
+    assert_profile 'work_2p_2n_*.map' 2 2 1
+    assert_profile 'other-work_1p_1n_*.map' 1 1 1
+    assert_map_count 2
+    assert_nothing_left
 }
 
 @test "one step of a plain batch job can be profiled" {
@@ -107,6 +118,16 @@ assert_two_steps() {
     as_user salloc -N2 -n4 --ntasks-per-node=2 --map-profile mpiexec.mpich -np 4 work-mpich 0.05
     assert_profile 'work-mpich_4p_2n_*.map' 4 2 1
     assert_allreduce_calls 40
+    as_user salloc -N2 --map-profile mpirun.openmpi --bind-to none -np 2 work-mpi 0.05
+    assert_profile 'work-mpi_2p_2n_*.map' 2 2 1
+    assert_map_count 2
+    assert_nothing_left
+}
+
+@test "a step whose task is mpirun makes one profile, of the ranks" {
+    as_user srun --mpi=none -n1 -c2 --map-profile \
+        sh -c 'mpirun.openmpi --bind-to none --oversubscribe -np 2 work-mpi 0.05; true'
+    assert_profile 'work-mpi_2p_1n_*.map' 2 1 1
     assert_map_count 1
     assert_nothing_left
 }
