@@ -119,6 +119,7 @@ assert_two_steps() {
     assert_profile 'work-mpich_4p_2n_*.map' 4 2 1
     assert_allreduce_calls 40
     as_user salloc -N2 --map-profile mpirun.openmpi --bind-to none -np 2 work-mpi 0.05
+    wait_until cluster_is_idle # this mpirun does not wait for its srun
     assert_profile 'work-mpi_2p_2n_*.map' 2 2 1
     assert_map_count 2
     assert_nothing_left
