@@ -14,6 +14,7 @@ pkglibexec_PROGRAMS =
 loadable_PROGRAMS =
 check_PROGRAMS =
 check_LIBRARIES =
+check_DATA =
 EXTRA_PROGRAMS =
 noinst_LIBRARIES =
 BUILT_SOURCES =

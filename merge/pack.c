@@ -6,7 +6,7 @@
 #include "merge/resolve.h"
 #include "merge/spool_reader.h"
 
-static int write_digest(struct digest *digest, const char *path, struct error *error)
+int pack_write_digest(struct digest *digest, const char *path, struct error *error)
 {
     struct pack_summary summary = {(uint32_t)digest->ranks.count, digest->level, 0};
     for (size_t i = 0; i < digest->ranks.count; i++)
@@ -43,7 +43,7 @@ int pack_write_for_host(const char *const *spool_paths, size_t spool_count,
 
     if (node.ranks.count > 0) {
         resolve_places(&node, RESOLVE_NODE_LOCAL);
-        result = write_digest(&node, pack_path, error);
+        result = pack_write_digest(&node, pack_path, error);
         code = errno;
     }
     digest_free(&node);

@@ -24,12 +24,15 @@ struct pack_summary {
 int pack_write_for_host(const char *const *spool_paths, size_t spool_count,
                         const struct host_facts *facts, const char *pack_path, struct error *error);
 
+int pack_write_digest(struct digest *digest, const char *path, struct error *error);
+
 int pack_read_summary(const char *path, struct pack_summary *summary, struct error *error);
 
 /* On success, the caller frees the digest. */
 int pack_read(const char *path, struct digest *digest, struct error *error);
 
-/* The layers beneath: a file holds a summary and a compressed body. */
+/* The layers beneath: a file holds a summary and a compressed body. `body` may be NULL when
+ * reading. */
 int pack_file_write(const char *path, const struct pack_summary *summary, const byte_array *body,
                     struct error *error);
 int pack_file_read(const char *path, struct pack_summary *summary, byte_array *body,

@@ -1,0 +1,59 @@
+/* A spool is megabytes of holes, so the input is a list of edits to a sound one. Each edit is a
+ * part of the spool, an offset into it, and a byte. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "merge/file.h"
+#include "merge/merge.h"
+#include "merge/pack.h"
+#include "tests/fuzz/support.h"
+#include "tests/unit/merge/builder.h"
+
+#define PART(member) offsetof(struct spool, member)
+
+enum {
+    EDIT_BYTES = 3,
+    PART_BYTES = 256
+};
+
+static const size_t parts[] = {
+    PART(header),
+    PART(header.host),
+    PART(header.executable),
+    PART(header.command),
+    PART(header.command_bytes),
+    PART(calls),
+    PART(counts[0]),
+    PART(counts[1]),
+    PART(modules),
+    PART(paths),
+    PART(nodes),
+    PART(timelines[0]),
+    PART(timelines[1]),
+    PART(cells[0]),
+    PART(cells[1]),
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct spool *sound;
+    static int fd;
+    if (!sound) {
+        sound = builder_example(1, 2);
+        require(builder_write(sound, "sound.spool") == 0 &&
+                    builder_write(sound, "edited.spool") == 0,
+                "cannot write the spools");
+        fd = open("edited.spool", O_WRONLY | O_CLOEXEC);
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        file_write_at(fd, (const char *)sound + parts[i], PART_BYTES, parts[i]);
+    for (size_t at = 0; at + EDIT_BYTES <= size; at += EDIT_BYTES)
+        file_write_at(fd, &data[at + 2], 1, parts[data[at] % COUNT_OF(parts)] + data[at + 1]);
+
+    const char *const spools[] = {"edited.spool", "sound.spool"};
+    const char *const packs[] = {"out.pack"};
+    struct error error;
+    require(pack_write_for_host(spools, 2, &builder_host, packs[0], &error) == 0, error.text);
+    require(merge_and_check(packs, 1), "a pack of ours did not merge");
+    return 0;
+}

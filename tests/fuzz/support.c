@@ -1,0 +1,115 @@
+#include "tests/fuzz/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/files.h"
+#include "merge/merge.h"
+
+void require(bool condition, const char *what)
+{
+    if (!condition) {
+        message("%s", what);
+        abort();
+    }
+}
+
+void write_input(const char *path, const void *data, size_t size)
+{
+    struct error error;
+    require(file_replace(path, data, size, &error) == 0, error.text);
+}
+
+static void check_number(double number)
+{
+    require(isfinite(number) && number >= 0, "a number is negative or not finite");
+}
+
+static void check_index(uint32_t index, size_t count, bool is_optional)
+{
+    require(index < count || (is_optional && index == PROFILE_NONE), "an index is out of range");
+}
+
+static void check_text(const char *text)
+{
+    require(text && strlen(text) < SIZE_MAX, "a string is missing");
+}
+
+static void check_stretch(void *context, uint32_t node, enum activity activity, size_t first_slot,
+                          size_t slot_count, double seconds)
+{
+    const struct profile *profile = context;
+    check_index(node, profile->node_count, false);
+    check_index(activity, ACTIVITY_COUNT, false);
+    require(slot_count > 0 && first_slot + slot_count <= profile->slot_count, "slots out of range");
+    check_number(seconds);
+}
+
+static void check_series(const struct profile *profile, const struct profile_series *series)
+{
+    require(!series->absent != !series->slots, "a series is both or neither absent and present");
+    for (size_t i = 0; series->slots && i < profile->slot_count; i++) {
+        const struct profile_spread *slot = &series->slots[i];
+        check_number(slot->min + slot->sum + slot->variance + slot->max);
+        require(slot->min <= slot->mean && slot->mean <= slot->max, "a spread is out of order");
+    }
+}
+
+static void check_rank(const struct profile *profile, const struct profile_rank *rank)
+{
+    static struct profile_rank_slot slots[SPOOL_SLOTS];
+    struct error error;
+    check_index(rank->host, profile->host_count, false);
+    check_index(rank->last_node, profile->node_count, true);
+    check_text(rank->ending);
+    check_number(rank->seconds);
+    require((profile_rank_series(profile, rank->rank, slots, &error) == 0) == rank->detailed,
+            "a rank's detail is not as stated");
+    profile_stack_seconds(profile, rank->rank, check_stretch, (void *)profile, &error);
+}
+
+void check_profile(const struct profile *profile)
+{
+    check_text(profile->run.command);
+    check_number(profile->run.seconds);
+    for (size_t i = 0; i < profile->note_count; i++)
+        check_text(profile->notes[i]);
+    for (size_t i = 0; i < profile->rank_count; i++)
+        check_rank(profile, &profile->ranks[i]);
+    for (size_t i = 0; i < profile->function_count; i++) {
+        check_text(profile->functions[i].name);
+        check_index(profile->functions[i].library, profile->library_count, true);
+        check_index(profile->functions[i].file, profile->file_count, true);
+        check_number(profile->functions[i].total_seconds);
+    }
+    for (size_t i = 0; i < profile->line_count; i++) {
+        check_index(profile->lines[i].file, profile->file_count, false);
+        check_index(profile->lines[i].function, profile->function_count, false);
+    }
+    for (size_t i = 0; i < profile->node_count; i++) {
+        check_index(profile->nodes[i].parent, i, true);
+        check_index(profile->nodes[i].function, profile->function_count, false);
+    }
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        check_series(profile, &profile->activity[i]);
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        check_series(profile, &profile->metric[i]);
+    struct error error;
+    require(!profile_stack_seconds(profile, PROFILE_NONE, check_stretch, (void *)profile, &error),
+            error.text);
+}
+
+bool merge_and_check(const char *const *packs, size_t count)
+{
+    struct merge_options options = {.without_sources = true};
+    struct merge_result result;
+    struct error error;
+    if (merge_packs(packs, count, &options, "out.map", &result, &error) < 0)
+        return false;
+    struct profile *profile = profile_open("out.map", &error);
+    require(profile, error.text);
+    check_profile(profile);
+    profile_close(profile);
+    return true;
+}
