@@ -46,8 +46,6 @@ END
     assert_equal "$(jq .info.number_of_nodes run.json)" "$(run_value run.map nodes)"
     assert_equal "$(jq .info.metrics.num_omp_threads_per_process.max run.json)" \
         "$(run_value run.map threads)"
-    assert_equal "$(jq .info.metrics.mpi_sent.sum run.json | cut -d. -f1)" \
-        "$(query run.map "SELECT sum(bytes_sent) FROM mpi_calls WHERE name NOT LIKE 'MPI_File%'")"
     python3 -c 'import datetime, sys; datetime.datetime.fromisoformat(sys.argv[1])' \
         "$(jq -r .info.start_time run.json)"
 }
@@ -62,14 +60,6 @@ END
          | all(length == $n and all(type == "number")))' run.json
     jq -e '.samples.metrics.rss | [.mins, .means, .maxs] | transpose | all(. == sort)' run.json
     jq -e '[.samples.activity.main_thread[]] | transpose | all(add - 100 | fabs < 0.01)' run.json
-
-    # A series, times the windows' widths, gives back the total.
-    # shellcheck disable=SC2016
-    integral='(.samples.window_start_offsets | [., .[1:] + [$run]] | transpose | map(.[1] - .[0])) as $ms
-        | [$series, $ms] | transpose | map(.[0] * .[1]) | add'
-    assert_within "$(jq ".info.runtime as \$run | .samples.activity.main_thread.normal_compute as \$series
-        | ($integral) / \$run" run.json)" \
+    assert_within "$(jq '.samples.activity.main_thread.normal_compute | add / length' run.json)" \
         "$(percent_of "SELECT sum(seconds) FROM activity WHERE kind = 'compute'")" 1
-    assert_within "$(jq ".info.runtime as \$run | .samples.metrics.mpi_sent.sums as \$series
-        | ($integral) / 1000 / .info.metrics.mpi_sent.sum" run.json)" 1 0.01
 }

@@ -21,6 +21,13 @@ setup_file() {
     grep -F '&lt;/script&gt; &quot;hot&quot;' run.html
     run -1 grep -aF -e '<b>' -e '</script>' run.html
     LC_ALL=C run -1 grep -a $'[\e\xff]' run.txt run.html run.json
+
+    # The exported rates, times their windows' width, give back the bytes that were sent.
+    map --export=timeline.json run.map
+    assert_within "$(jq .data.mpi.bytesSent run.json)" 4000 0
+    assert_within "$(jq .info.metrics.mpi_sent.sum timeline.json)" 4000 0
+    assert_within "$(jq '.samples | (.metrics.mpi_sent.sums | add) * .window_start_offsets[1] / 1000' \
+        timeline.json)" 4000 1
 }
 
 @test "a cancelled deadlock shows where each rank was" {
@@ -34,6 +41,6 @@ setup_file() {
     perf-report -o run.json "$(only_file '*.map')"
     assert_equal "$(jq -c '.data | [.complete, (.incomplete.lastSeen | sort_by(.ranks)[] |
         .ranks, .stack[0])]' run.json)" '[false,"0","in MPI_Recv","1","in MPI_Barrier"]'
-    line=$(grep -n MPI_Recv "$BATS_TEST_DIRNAME/standoff.c" | cut -d: -f1)
+    line=$(grep -n 'MPI_Recv(&rank' "$BATS_TEST_DIRNAME/standoff.c" | cut -d: -f1)
     assert_contains "$(perf-report -o - --report=summary ./*.map)" "from main at standoff.c:$line"
 }

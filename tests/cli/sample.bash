@@ -5,7 +5,7 @@ load ../lib/common
 setup() {
     common_setup
     unset COLUMNS NO_COLOR
-    cp "$(only_file "$SOURCE_ROOT/tests/samples/*.map")" run.map
+    cp "$SOURCE_ROOT/tests/samples/v1.map" run.map
 }
 
 top_function() {

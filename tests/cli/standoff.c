@@ -17,6 +17,11 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    static char greeting[4000];
+    if (rank == 0)
+        MPI_Send(greeting, sizeof greeting, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+    else
+        MPI_Recv(greeting, sizeof greeting, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     work(rank == 0 ? 1.6 : 0.4);
     MPI_Barrier(MPI_COMM_WORLD);
 
