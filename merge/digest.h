@@ -48,7 +48,7 @@ struct module {
     uint8_t build_id[SPOOL_BUILD_ID_BYTES];
 
     uint32_t path;
-    uint64_t modified_ns;
+    uint64_t modified_ns; /* with a build id, 0 until the binary has been opened */
     bool has_lines;
     enum module_problem problem; /* as last seen by this process; a pack does not hold it */
 };
@@ -156,6 +156,9 @@ void digest_absorb(struct digest *into, struct digest *from);
 
 /* Takes over the rank's arrays. Fails, and frees them, if the digest has that rank already. */
 bool digest_add_rank(struct digest *digest, struct rank *rank);
+
+/* Moves cells into `pooled`, which stays bounded. */
+void digest_pool_cells(struct digest *digest, cell_array *cells);
 
 /* Past MAX_NODES, a new stack is cut short at its parent. */
 uint32_t digest_add_node(struct digest *digest, struct node node);

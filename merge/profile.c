@@ -11,19 +11,15 @@
 #include "merge/resolve.h"
 
 /* Each macro describes a member of the struct that ROW names where the macro is used. */
-#define COLUMN(name, type, member)                                                                 \
-    {                                                                                              \
-        name, FIELD_##type, offsetof(ROW, member), 0, false                                        \
-    }
+#define FIELD(name, type, member, limit, may_be_absent)                                            \
+    ((struct field){name, offsetof(ROW, member), limit, FIELD_##type, may_be_absent})
+#define COLUMN(name, type, member) FIELD(name, type, member, 0, false)
 #define MEMBER(type, member) COLUMN(#member, type, member)
-#define INDEX(type, member, limit)                                                                 \
-    {                                                                                              \
-#member, FIELD_##type, offsetof(ROW, member), limit, false                                 \
-    }
+#define INDEX(type, member, limit) FIELD(#member, type, member, limit, false)
 #define ACTIVITY_FIELD(constant, name)                                                             \
-    {name "_ns", FIELD_NS, offsetof(ROW, ACTIVITY_MEMBER[ACTIVITY_##constant]), 0, true},
+    FIELD(name "_ns", NS, ACTIVITY_MEMBER[ACTIVITY_##constant], 0, true),
 #define METRIC_FIELD(constant, name, kind, unit, title)                                            \
-    {"metric_" name, FIELD_REAL, offsetof(ROW, metric[METRIC_##constant]), 0, true},
+    FIELD("metric_" name, REAL, metric[METRIC_##constant], 0, true),
 #define LOAD(table, row_count, ...)                                                                \
     loader_table(loader, table, (const struct field[]){__VA_ARGS__},                               \
                  COUNT_OF(((const struct field[]){__VA_ARGS__})), sizeof(ROW), row_count)
@@ -43,7 +39,7 @@ static void load_run(struct loader *loader, struct profile *profile)
 {
 #define ROW struct profile
 #define KEY(type, member) COLUMN(#member, type, run.member)
-    static const struct field fields[] = {
+    const struct field fields[] = {
         KEY(TEXT, command),         KEY(TEXT, executable),
         KEY(TEXT, program),         KEY(TEXT, start_time),
         KEY(TEXT, architecture),    KEY(TEXT, cpu_model),

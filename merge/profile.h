@@ -80,7 +80,8 @@ struct profile_function {
     double total_seconds;
 };
 
-/* A line's self time includes the wrapped calls (MPI, I/O, sleeps) that it makes itself. */
+/* A line's self time includes the wrapped calls (MPI, I/O, sleeps) that it makes itself, or
+ * through a language's runtime. */
 struct profile_line {
     uint32_t file;
     uint32_t line;
@@ -154,7 +155,9 @@ struct profile {
     size_t call_count;
 
     /* The timeline. The last slot ends at run.seconds, so it may be short. Activities are in
-     * seconds; a gauge is its mean during the slot, a counter what the slot added. */
+     * seconds; a gauge is its mean during the slot, a counter what the slot added. Each
+     * rank's slots count from the start of its own window. Values are rounded, so take totals from
+     * the ranks. */
     size_t slot_count;
     double slot_seconds;
     struct profile_series activity[ACTIVITY_COUNT];

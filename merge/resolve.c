@@ -133,6 +133,8 @@ static void resolve_module(struct digest *digest, const struct place *places, si
     module->problem = binary_open(&resolver.binary, path, module);
     if (module->problem != MODULE_FINE)
         return;
+    if (resolver.binary.code.elf)
+        module->modified_ns = resolver.binary.code.modified_ns;
     symbol_table_read(&resolver.symbols, &resolver.binary);
     if (role == MODULE_PROGRAM)
         resolver.debug_info = debug_info_open(binary_dwarf_elf(&resolver.binary));

@@ -7,7 +7,7 @@
 /* Into how many steps, at most, a column's largest value is divided. */
 #define FINE_STEPS 1e6
 #define COARSE_STEPS 2e3
-#define CELL_STEPS 250
+#define ROUGH_STEPS 250
 #define EXACT 0x1p53
 
 /* The least of 1, 2, 5, 10, 20... that fits `largest` into `steps`. Round values stay exact. */
@@ -118,8 +118,9 @@ void blob_put_timeline(byte_array *out, const struct timeline *timeline, size_t 
         for (size_t i = 0; i < slot_count; i++)
             values[i] = (double)timeline->value[series][i];
         put_sized(out, series_name(series), strlen(series_name(series)));
-        put_number(out, series < ACTIVITY_COUNT ? 0 : 1 + series_is_gauge(series));
-        put_column(out, values, slot_count, COARSE_STEPS, series_is_gauge(series));
+        bool is_gauge = series_is_gauge(series);
+        put_number(out, series < ACTIVITY_COUNT ? 0 : 1 + is_gauge);
+        put_column(out, values, slot_count, is_gauge ? COARSE_STEPS : ROUGH_STEPS, is_gauge);
     }
 }
 
@@ -167,7 +168,7 @@ void blob_put_cells(byte_array *out, const cell_array *cells, size_t slot_count)
             put_number(out, MIN(cell_last(cells->items[i]), slot_count - 1) - slot);
             previous_slot = slot;
         }
-        double unit = (double)unit_for((double)largest, CELL_STEPS);
+        double unit = (double)unit_for((double)largest, ROUGH_STEPS);
         for (size_t i = first; i < end; i++)
             put_number(out, (uint64_t)MAX((double)cells->items[i].ns / unit - 0.5, 0));
     }

@@ -49,9 +49,9 @@ enum field_type {
 /* A column, or a key of the `run` table, and its place in a struct. */
 struct field {
     const char *name;
-    enum field_type type;
     size_t offset;
     size_t limit;
+    enum field_type type;
     bool may_be_absent; /* it is younger than the format, so some files lack it */
 };
 

@@ -27,6 +27,7 @@ static bool open_elf(struct elf_file *file, const char *path, struct stat *statu
     file->fd = file_open_regular(path, status);
     if (file->fd < 0)
         return false;
+    file->modified_ns = file_modified_ns(status);
     file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
     if (!file->elf)
         close(file->fd);

@@ -13,6 +13,7 @@
 struct elf_file {
     Elf *elf; /* NULL if there is none */
     int fd;
+    uint64_t modified_ns;
 };
 
 struct binary {

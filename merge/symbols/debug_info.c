@@ -1,7 +1,6 @@
 #include "merge/symbols/debug_info.h"
 
 #include <dwarf.h>
-#include <string.h>
 
 #include "merge/symbols/debug_names.h"
 #include "merge/symbols/names.h"
@@ -148,7 +147,7 @@ static char *outer_name(Dwarf_Die *function, const char *symbol, enum language l
     if (!symbol)
         return debug_function_name(function, language);
     char *name = name_readable(symbol, language == LANGUAGE_FORTRAN);
-    if (function && strcmp(name, FORTRAN_MAIN_NAME) == 0) {
+    if (function && name_is_placeholder(name)) {
         free(name);
         return debug_function_name(function, language);
     }

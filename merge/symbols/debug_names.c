@@ -87,8 +87,11 @@ char *debug_function_name(Dwarf_Die *function, enum language language)
     const char *symbol = text_attribute(function, DW_AT_linkage_name);
     if (!symbol)
         symbol = text_attribute(function, DW_AT_MIPS_linkage_name);
-    if (symbol && !(name && strcmp(symbol, "MAIN__") == 0))
-        return name_readable(symbol, language == LANGUAGE_FORTRAN);
+
+    char *readable = symbol ? name_readable(symbol, language == LANGUAGE_FORTRAN) : NULL;
+    if (readable && !(name && name_is_placeholder(readable)))
+        return readable;
+    free(readable);
 
     char *prefix = scope_prefix(function, language);
     char *qualified = memory_format("%s%s", prefix, name ? name : "[nameless]");

@@ -6,6 +6,9 @@
 #include "merge/file.h"
 #include "merge/memory.h"
 
+#define FORTRAN_MAIN_NAME "MAIN"
+#define CXX_PREFIX "_Z"
+
 /* From the C++ ABI, whose header is not C. */
 char *cxx_demangle(const char *symbol, char *buffer, size_t *size,
                    int *status) __asm__("__cxa_demangle");
@@ -64,6 +67,11 @@ static char *readable_fortran(char *name, bool is_fortran)
     return joined ? joined : join_at(name, "_IP_");
 }
 
+bool name_is_placeholder(const char *name)
+{
+    return text_starts_with(name, CXX_PREFIX) || strcmp(name, FORTRAN_MAIN_NAME) == 0;
+}
+
 char *name_readable(const char *symbol, bool is_fortran)
 {
     char *name = memory_format("%.*s", (int)strcspn(symbol, "@"), symbol);
@@ -74,8 +82,8 @@ char *name_readable(const char *symbol, bool is_fortran)
         *dot = '\0';
 
     int status;
-    char *decoded = text_starts_with(name, "_Z") ? cxx_demangle(name, NULL, NULL, &status)
-                                                 : readable_fortran(name, is_fortran);
+    char *decoded = text_starts_with(name, CXX_PREFIX) ? cxx_demangle(name, NULL, NULL, &status)
+                                                       : readable_fortran(name, is_fortran);
     char *readable = memory_format("%s%s", decoded ? decoded : name, suffixes);
     free(decoded);
     free(suffixes);

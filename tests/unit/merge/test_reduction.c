@@ -218,6 +218,37 @@ static void stack_time_lies_where_the_timeline_has_it(void **state)
         assert_near(visited.by_slot[slot], 0.02, 1e-9);
 }
 
+/* Noise is the worst case for compression. */
+static void a_long_noisy_run_of_eight_ranks_stays_small(void **state)
+{
+    (void)state;
+    uint64_t seed = 10;
+    for (uint32_t rank = 0; rank < 8; rank++) {
+        struct spool *spool = builder_create(rank, 8, 6);
+        uint32_t leaves[100];
+        for (size_t i = 0; i < COUNT_OF(leaves); i++) {
+            char name[16];
+            snprintf(name, sizeof name, "call%zu", i);
+            leaves[i] = builder_call(spool, 0, name, 0, (struct spool_call_counts){0});
+        }
+        while (spool->header.window_ns < 1000 * level_slot_ns(6)) {
+            size_t leaf = random_below(&seed, COUNT_OF(leaves));
+            builder_spend(spool, leaves[leaf], leaf % 3 ? ACTIVITY_COMPUTE : ACTIVITY_MPI_P2P,
+                          random_below(&seed, 100 * MS));
+        }
+        for (size_t metric = 0; metric < METRIC_IO_READ; metric++) {
+            builder_metric(spool, metric, 0);
+            for (size_t slot = 0; slot < spool->timelines[0].count; slot++)
+                spool->timelines[0].slot[slot].metric[metric] = random_below(&seed, 1000000);
+        }
+        save_spool(spool, (char[]){(char)('a' + rank), '\0'});
+    }
+    pack_matching("*.spool", "1.pack");
+    merge_and_open(NULL);
+    assert_in_range(query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"),
+                    1, 300000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +258,7 @@ int main(void)
         WORKSPACE_TEST(the_first_rank_and_the_outliers_keep_their_detail),
         WORKSPACE_TEST(compaction_keeps_totals_and_heavy_cells_places),
         WORKSPACE_TEST(stack_time_lies_where_the_timeline_has_it),
+        WORKSPACE_TEST(a_long_noisy_run_of_eight_ranks_stays_small),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
