@@ -1,0 +1,93 @@
+/* own_signals WAY: uses signals in a way that could collide with the sampler's. */
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "work.h"
+
+static volatile sig_atomic_t arrived[NSIG];
+
+static void count(int number)
+{
+    arrived[number]++;
+}
+
+NAMED static void work(double seconds)
+{
+    burn(seconds);
+}
+
+static void own_timers(void)
+{
+    struct itimerval often = {{0, 10000}, {0, 10000}};
+    signal(SIGPROF, count);
+    signal(SIGALRM, count);
+    CHECK(setitimer(ITIMER_PROF, &often, NULL) == 0 && setitimer(ITIMER_REAL, &often, NULL) == 0);
+    work(0.3);
+    CHECK(arrived[SIGPROF] >= 10 && arrived[SIGALRM] >= 10);
+}
+
+static void set_every_handler(sighandler_t handler)
+{
+    for (int number = 1; number < NSIG; number++)
+        CHECK(signal(number, handler) != count);
+    work(0.3);
+    for (int number = 1; number < NSIG; number++)
+        CHECK(arrived[number] == 0);
+    raise(SIGURG);
+    CHECK(arrived[SIGURG] == (handler == count) && signal(SIGURG, SIG_DFL) == handler);
+}
+
+static void *work_with_all_blocked(void *unused)
+{
+    sigset_t blocked;
+    CHECK(pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && sigismember(&blocked, SIGURG));
+    work(0.1);
+    return unused;
+}
+
+static void block_everything(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    signal(SIGURG, count);
+    CHECK(sigprocmask(SIG_SETMASK, &all, &before) == 0 && !sigismember(&before, SIGURG));
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, work_with_all_blocked, NULL) == 0);
+    pthread_join(thread, NULL);
+    work(0.3);
+    CHECK(sigtimedwait(&all, NULL, &(struct timespec){0}) == -1);
+
+    raise(SIGURG);
+    CHECK(arrived[SIGURG] == 0);
+    CHECK(sigprocmask(SIG_SETMASK, &before, NULL) == 0 && arrived[SIGURG] == 1);
+    CHECK(sigprocmask(SIG_SETMASK, &all, NULL) == 0 && kill(getpid(), SIGURG) == 0);
+    sigsuspend(&before);
+    CHECK(arrived[SIGURG] == 2);
+}
+
+static void block_behind_our_back(void)
+{
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, sizeof(long));
+    work(1.5);
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc == 2);
+    if (strcmp(argv[1], "timers") == 0)
+        own_timers();
+    else if (strcmp(argv[1], "resets") == 0)
+        set_every_handler(SIG_DFL);
+    else if (strcmp(argv[1], "catches") == 0)
+        set_every_handler(count);
+    else if (strcmp(argv[1], "blocks") == 0)
+        block_everything();
+    else
+        block_behind_our_back();
+    puts("done");
+    return 0;
+}

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Profiles against known answers. Shares are held to 2 points, and LAMMPS's to 3.
+
+load profile
+
+# compare_phases: the program's own timings in `stdout`, against the profile.
+compare_phases() {
+    {
+        sed 's/^/own /' stdout
+        query "$MAP" "SELECT 'activity', rank, kind, seconds FROM activity;
+                      SELECT 'function', name, total_seconds FROM functions" | tr '|' ' '
+    } | awk '
+        function compare(what, ours, own, whole,    points) {
+            points = 100 * (ours - own) / whole
+            printf "%-24s own %5.1f%%, profile %5.1f%%, %+.2f points\n", what, 100 * own / whole,
+                100 * ours / whole, points
+            failed += points > 2 || points < -2
+        }
+        BEGIN {
+            split("heavy compute light compute collective mpi_collective exchange mpi_p2p " \
+                  "writing io_write reading io_read nap sleep timed_wait sleep", pairs)
+            for (i = 1; i < 16; i += 2)
+                kind_of[pairs[i]] = pairs[i + 1]
+        }
+        $1 == "own" { own[$2 " " kind_of[$3]] += $4; own_function[$3] += $4; wall[$2] += $4; all += $4 }
+        $1 == "activity" { ours[$2 " " $3] = $4; ours_wall[$2] += $4 }
+        $1 == "function" { ours_function[$2] = $3 }
+        END {
+            for (key in own)
+                compare("rank " key, ours[key], own[key], wall[substr(key, 1, 1)])
+            for (rank in wall)
+                compare("rank " rank " in all", ours_wall[rank], wall[rank], wall[rank])
+            for (name in own_function)
+                compare(name, ours_function[name], own_function[name], all)
+            exit failed > 0 || length(own) != 12
+        }' >comparison || fail "$(sort comparison)"
+    sort comparison
+}
+
+@test "activities and functions match a program's own timers, in long phases" {
+    build mpicc.openmpi phases.c phases
+    profile -N2 -n2 ./phases 10 1
+    compare_phases
+}
+
+@test "activities and functions match a program's own timers, in phases of a few samples" {
+    build mpicc.openmpi phases.c phases
+    profile -N2 -n2 ./phases 10 0.1
+    compare_phases
+}
+
+@test "the hottest line is the slow instruction's, not the next one's" {
+    build gcc hot_line.c hot_line
+    profile ./hot_line
+    for pair in 'divi%:the division' 'misses:the load'; do
+        hottest=$(query "$MAP" "SELECT line FROM lines WHERE function LIKE '${pair%:*}'
+                                ORDER BY self_seconds DESC LIMIT 1")
+        assert_equal "$hottest" "$(grep -n "/\* ${pair#*:} " "$PROGRAMS/hot_line.c" | cut -d: -f1)"
+    done
+    assert_stack '^main;divisions;divide '
+}
+
+@test "a wait that no wrapper sees has its whole stack, with and without frame pointers" {
+    for flags in '-O0 -fno-omit-frame-pointer' '-O2 -fno-omit-frame-pointer' -O2; do
+        # shellcheck disable=SC2086
+        build gcc blocks.c blocks $flags
+        runs_well ./blocks
+        assert_stack '^main;outer;inner;'
+        assert_sampled inner 1
+        assert_at_least "$(query "$MAP" "SELECT seconds FROM activity WHERE kind = 'sleep'")" 0.9
+    done
+}
+
+@test "stacks end at the call that the user wrote, and never show the sampler" {
+    build mpicc.openmpi phases.c phases
+    profile -N2 -n2 ./phases 0.5 0.1
+    assert_stack '^main;collective;MPI_Allreduce [0-9]'
+    assert_stack '^main;writing;pwrite [0-9]'
+    assert_equal "$(query "$MAP" "SELECT count(*) FROM functions
+                                  WHERE library LIKE '%map-sampler%' OR library LIKE 'libmpi%'")" 0
+}
+
+@test "peak memory and I/O bytes are right" {
+    build gcc memory_and_io.c memory_and_io
+    runs_well ./memory_and_io
+    perf-report -o report.json "$MAP"
+    assert_within "$(jq '.data.memory.peak / 1048576' report.json)" 205 5 "peak MiB"
+    assert_equal "$(jq '.data.io.bytesWritten' report.json)" 1234500
+    assert_equal "$(jq '.data.io.bytesRead' report.json)" 1034500
+}
+
+@test "LAMMPS's pair and neighbour shares match its own table, and only the three files are left" {
+    sed 's/^run.*/run 9000/' /usr/share/lammps/examples/melt/in.melt >in.melt
+    as_user srun -N2 -n2 --map-profile=txt,html,summary lmp -in in.melt >"$FILE_SCRATCH/lammps" \
+        2>"$FILE_SCRATCH/summary"
+    MAP=$(only_file 'lmp_2p_2n_????-??-??_??-??.map')
+    assert_equal "$(echo ./* .[!.]*)" \
+        "./in.melt ./${MAP%.map}.html ./$MAP ./${MAP%.map}.txt ./log.lammps .[!.]*"
+    assert_equal "$(as_user srun -N2 find /var/tmp -name '*map*')" ""
+    assert_contains "$(cat "$FILE_SCRATCH/summary")" "Sleeping:"
+
+    for pair in 'Pair:LAMMPS_NS::PairLJCut::compute(%' 'Neigh:LAMMPS_NS::Neighbor::build(%'; do
+        own=$(awk -F'|' -v row="${pair%%:*}" '$1 ~ "^" row " " { print $6 + 0 }' log.lammps)
+        ours=$(query "$MAP" "SELECT 100 * $(seconds_in "${pair#*:}") / sum(seconds) FROM activity")
+        echo "${pair%%:*}: LAMMPS $own%, profile $ours%"
+        assert_within "$ours" "$own" 3 "${pair%%:*}"
+    done
+}
+
+@test "HPCC passes its own checks, and its time is in MPI and its kernels" {
+    sed 's/^1000 *Ns/600 Ns/; s/^2 *Ps/1 Ps/' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
+    profile -N2 -n2 hpcc
+    assert_equal "$STATUS $(run_value "$MAP" complete)" "0 1"
+    grep -qx 'Success=1' hpccoutf.txt
+    assert_at_least "$(query "$MAP" "SELECT count(*) FROM mpi_calls")" 15 "kinds of MPI call"
+    assert_within "$(query "$MAP" "SELECT sum(seconds) FROM mpi_calls")" \
+        "$(query "$MAP" "SELECT sum(seconds) FROM activity WHERE kind LIKE 'mpi%'")" 0.001
+}
