@@ -59,6 +59,7 @@ struct thread {
     unsigned dlclose_depth;
     int64_t unrecorded_ns; /* the weight of dropped samples, which the next one takes on */
     atomic_uint dropped;
+    atomic_bool awaits_watcher;
 
     struct ledger ledger; /* the watcher's */
 

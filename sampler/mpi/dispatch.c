@@ -79,8 +79,11 @@ static void initialize(struct invocation *invocation)
 
 static void finalize(struct invocation *invocation)
 {
+    /* The call itself is outside the window. It is opened again to show where a hang is. */
     STORE(invocation->open->started_ns, 0);
+    word caller_sp = atomic_exchange(&invocation->open->caller_sp, 0);
     process_close_window();
+    STORE(invocation->open->caller_sp, caller_sp);
     set_state(MPI_STATE_FINALIZING);
     mpi_abi.family = MPI_FAMILY_UNKNOWN;
     mpi_invoke(invocation);
@@ -193,8 +196,8 @@ __attribute__((noinline)) static void *find_real(const char *symbol, void *_Atom
 {
     process_start(); /* MPI may be started from a constructor that runs before ours */
     void *real = real_next(symbol);
-    void *library = real_find_library(symbol);
-    if (!real && library)
+    void *library = real ? NULL : real_find_library(symbol);
+    if (library)
         real = real_symbol(library, symbol);
     STORE(*cache, real);
     return real;

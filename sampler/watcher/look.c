@@ -95,7 +95,7 @@ struct place look_for_wait(struct thread *thread)
     struct place nowhere = {0};
     struct stopped_thread stopped;
     int64_t cpu_before = look_cpu_ns(thread);
-    if (!read_stopped(thread, &stopped))
+    if (LOAD(thread->awaits_watcher) || !read_stopped(thread, &stopped))
         return nowhere;
 
     struct memory memory;

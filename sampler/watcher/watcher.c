@@ -209,10 +209,15 @@ void watcher_ask(unsigned requests)
     if (LOAD(state) != RUNNING)
         return;
     int saved_errno = errno;
+    struct thread *thread = self.thread;
+    if (thread)
+        STORE(thread->awaits_watcher, true);
     unsigned ticket = send_requests(requests);
     /* Not for ever: the caller may hold the loader's lock, which the watcher needs. */
     int64_t deadline = now_ns() + ANSWER_TIMEOUT_NS;
     for (unsigned seen; (int)((seen = LOAD(answered)) - ticket) < 0 && now_ns() < deadline;)
         futex_wait(&answered, seen, ANSWER_TIMEOUT_NS / 4);
+    if (thread)
+        STORE(thread->awaits_watcher, false);
     errno = saved_errno;
 }

@@ -20,7 +20,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "abort") == 0)
         abort();
     if (strcmp(argv[1], "segfault") == 0)
-        *(volatile int *)(long)argc = 0;
+        *(volatile char *)(void *)main = 0;
     raise(SIGKILL);
     return 0;
 }

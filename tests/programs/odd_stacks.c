@@ -53,7 +53,6 @@ NAMED static void descend(int depth)
         descend(depth - 1);
     else
         burn(0.1);
-    KEEP_FRAME();
 }
 
 NAMED static void in_handler(int number)

@@ -38,7 +38,6 @@ NAMED static void collective(double cycle)
 {
     (void)cycle;
     MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    KEEP_FRAME();
 }
 
 NAMED static void exchange(double cycle)
@@ -46,7 +45,6 @@ NAMED static void exchange(double cycle)
     (void)cycle;
     MPI_Sendrecv_replace(buffer, 64, MPI_CHAR, (rank + 1) % size, 0, (rank + size - 1) % size, 0,
                          MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    KEEP_FRAME();
 }
 
 NAMED static void writing(double cycle)

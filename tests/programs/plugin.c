@@ -14,5 +14,4 @@ void run(double seconds);
 void run(double seconds)
 {
     NAME(seconds);
-    KEEP_FRAME();
 }

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* A function that keeps its name, and its frame while it calls another. */
 #define NAMED __attribute__((noinline))
-#define KEEP_FRAME() __asm__ volatile("")
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \

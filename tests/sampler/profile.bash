@@ -12,8 +12,8 @@ setup_file() {
 
 # build COMPILER SOURCE OUTPUT [FLAG]...
 build() {
-    "$1" -D_GNU_SOURCE -O2 -g -fomit-frame-pointer -Wall -Wextra -Werror -pthread \
-        "$PROGRAMS/$2" -o "$3" "${@:4}"
+    "$1" -D_GNU_SOURCE -O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls -fno-ipa-icf \
+        -Wall -Wextra -Werror -pthread "$PROGRAMS/$2" -o "$3" "${@:4}"
 }
 
 # profile SRUN_ARGUMENT...: sets $MAP, and leaves the output in `stdout` and `stderr`.

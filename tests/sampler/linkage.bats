@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# What the preloaded library brings into a program, and what its signal handler can reach.
+
+load ../lib/common
+
+@test "the sampler needs only the C library" {
+    run -0 readelf --dynamic "$SAMPLER"
+    needed=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' <<<"$output")
+    assert_contains "$needed" libc.so.6
+    run ! grep -vE '^(libc|libdl|libpthread|ld-linux.*)\.so' <<<"$needed"
+}
+
+@test "the sampler exports only its wrappers and its controls" {
+    {
+        sed -n 's/^\(PLAIN\|VARIADIC\|CHARACTER\)(\([a-z0-9_]*\),.*/\2/p' \
+            "$SOURCE_ROOT/sampler/wrap/libc_calls.def"
+        sed -n 's/^MPI_CALL(\([A-Za-z_]*\), \([a-z_]*\),.*/MPI_\1 MPI_\1_c mpi_\2_ mpi_\2_f08_ mpi_\2_f08ts_/p' \
+            "$SOURCE_ROOT/sampler/mpi/calls.def"
+        echo pthread_create thrd_create unshare setns dlclose abort _exit _Exit
+        echo sigaction signal __sysv_signal sigprocmask pthread_sigmask sigaltstack
+        echo exec{l,le,lp,v,ve,vp,vpe} fexecve posix_spawn{,p}
+        echo {map,allinea}_{start,stop}_sampling{,_}
+    } | tr ' ' '\n' | sort >expected
+    diff expected <(nm --dynamic --defined-only --format=just-symbols "$SAMPLER" | sort)
+}
+
+@test "the signal handler's code calls only what is safe there" {
+    for source in "$SOURCE_ROOT"/sampler/signal/*.c; do
+        gcc -O2 -fPIC -D_GNU_SOURCE -I"$SOURCE_ROOT" -c "$source"
+    done
+    ld -r ./*.o -o handler
+    run -0 nm --undefined-only --format=just-symbols handler
+    assert_contains "$output" syscall
+    run ! grep -vxE 'syscall|memcpy|sched_getcpu|__errno_location|__stack_chk_fail|_GLOBAL_OFFSET_TABLE_' \
+        <<<"$output"
+}

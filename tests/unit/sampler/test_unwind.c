@@ -1,0 +1,162 @@
+/* The unwinder against the C library's own, and against tables and stacks of junk. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <execinfo.h>
+#include <link.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+
+#include "sampler/kernel.h"
+#include "sampler/signal/cfi.h"
+#include "sampler/signal/unwind.h"
+
+enum {
+    SAMPLES = 3000
+};
+
+static volatile sig_atomic_t compared, differed;
+static unsigned short seed[3] = {3, 1, 4};
+
+static int add_to_code_map(struct dl_phdr_info *info, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    struct code_range *range = &code_map.ranges[code_map.count++];
+    for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            range->eh_frame_hdr = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
+            range->start = info->dlpi_addr + segment->p_vaddr;
+            range->end = range->start + segment->p_memsz;
+        }
+    }
+    return 0;
+}
+
+static void compare_stacks(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info;
+    static struct stack ours;
+    static void *theirs[STACK_MAX_DEPTH];
+    static struct memory memory;
+    memory_init(&memory, 0, 0);
+    struct unwind_position position = unwind_position_of(&((ucontext_t *)context)->uc_mcontext);
+    ours.depth = 0;
+    enum unwind_result result = unwind(&position, &memory, &ours);
+
+    /* Theirs begins with the frames of this handler. */
+    int skipped = backtrace(theirs, STACK_MAX_DEPTH) - (int)ours.depth;
+    compared++;
+    differed += result != UNWIND_COMPLETE || skipped < 0 ||
+                memcmp(theirs + skipped, ours.frames, ours.depth * sizeof *theirs) != 0;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    char first[64], second[64];
+    snprintf(first, sizeof first, "%g", sin(*(const double *)a));
+    snprintf(second, sizeof second, "%Lf", (long double)*(const double *)b);
+    return strcmp(first, second) ? (*(const double *)a > *(const double *)b) * 2 - 1 : 0;
+}
+
+__attribute__((noinline)) static void sort_numbers(size_t count)
+{
+    _Alignas(64) double aligned[8] = {0};
+    double numbers[count];
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = erand48(seed);
+    qsort(numbers, count, sizeof *numbers, compare_texts);
+    qsort(aligned, 8, sizeof *aligned, compare_texts);
+}
+
+static void agrees_with_backtrace_wherever_it_is_interrupted(void **state)
+{
+    (void)state;
+    backtrace(&(void *){0}, 1); /* loads its library now */
+    struct sigaction action = {.sa_sigaction = compare_stacks, .sa_flags = SA_SIGINFO};
+    assert_int_equal(sigaction(SIGALRM, &action, NULL), 0);
+    while (compared < SAMPLES) {
+        int before = compared;
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20 + nrand48(seed) % 200},
+                  NULL);
+        while (compared == before)
+            sort_numbers(5 + (size_t)nrand48(seed) % 20);
+    }
+    assert_int_equal(differed, 0);
+}
+
+static void junk_registers_never_fault(void **state)
+{
+    (void)state;
+    static struct stack stack;
+    static uintptr_t words[512];
+    struct memory memory;
+    int complete = 0;
+    for (int round = 0; round < 2000; round++) {
+        for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+            const struct code_range *range = &code_map.ranges[nrand48(seed) % code_map.count];
+            words[i] = i % 3 ? range->start + (uintptr_t)nrand48(seed) % (range->end - range->start)
+                             : (uintptr_t)jrand48(seed) << nrand48(seed) % 32;
+        }
+        struct unwind_position position = {
+            words[1], round % 8 ? (uintptr_t)words : words[0], words[3], words[6], true, NULL};
+        memory_init(&memory, 0, 0);
+        stack.depth = 0;
+        complete += unwind(&position, &memory, &stack) == UNWIND_COMPLETE;
+        assert_in_range(stack.depth, 1, STACK_MAX_DEPTH);
+    }
+    assert_in_range(complete, 0, 100);
+}
+
+/* This program's own tables, moved up against unmapped memory, with some bytes changed. */
+static void damaged_tables_never_fault(void **state)
+{
+    (void)state;
+    enum {
+        SIZE = 64 * 1024
+    };
+    const struct code_range *own = &code_map.ranges[0];
+    char *copy = mmap(NULL, 3 * SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(copy += SIZE, SIZE, PROT_READ | PROT_WRITE), 0);
+    struct code_range moved = {.eh_frame_hdr = (uintptr_t)copy};
+    struct memory memory;
+    memory_init(&memory, 0, 0);
+    static char tables[SIZE];
+    size_t size = 0;
+    while (size < SIZE && memory_read(&memory, own->eh_frame_hdr + size, tables + size, 1))
+        size++;
+
+    int found = 0;
+    for (int round = 0; round < 3000; round++) {
+        memcpy(copy, tables, size);
+        for (int i = 0; i < 100; i++)
+            copy[4 + nrand48(seed) % 4096] = (char)nrand48(seed);
+        uintptr_t address = own->start + (uintptr_t)nrand48(seed) % (own->end - own->start) +
+                            (moved.eh_frame_hdr - own->eh_frame_hdr);
+        struct cfi_row row;
+        cfi_find_row(&moved, address, &row);
+        assert_in_range(address, row.start, row.end - 1);
+        found += row.rule.kind != RULE_NONE;
+    }
+    assert_in_range(found, 30, 2999);
+}
+
+int main(void)
+{
+    dl_iterate_phdr(add_to_code_map, NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(agrees_with_backtrace_wherever_it_is_interrupted),
+        cmocka_unit_test(junk_registers_never_fault),
+        cmocka_unit_test(damaged_tables_never_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
