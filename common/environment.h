@@ -19,4 +19,11 @@
 #define INTERVAL_MS_MIN 1
 #define INTERVAL_MS_MAX 10000
 
+/* Public too, under the same three prefixes. Seconds count from the start of the window. */
+#define ENV_START_AFTER "MAP_SAMPLER_START_AFTER"
+#define ENV_STOP_AFTER "MAP_SAMPLER_STOP_AFTER"
+#define ENV_DELAY_START "MAP_SAMPLER_DELAY_START" /* 1: wait for map_start_sampling() */
+#define ENV_COUNTERS "MAP_SAMPLER_COUNTERS"       /* 0: leave the hardware counters alone */
+#define ENV_SHIELD_WAITS "MAP_SAMPLER_SHIELD_WAITS"
+
 #endif

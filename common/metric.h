@@ -18,7 +18,15 @@ enum metric_kind {
     X(MPI_SENT, "mpi_sent", COUNTER, "B", "MPI bytes sent")                                        \
     X(MPI_RECEIVED, "mpi_received", COUNTER, "B", "MPI bytes received")                            \
     X(IO_READ, "io_read", COUNTER, "B", "Bytes read")                                              \
-    X(IO_WRITTEN, "io_written", COUNTER, "B", "Bytes written")
+    X(IO_WRITTEN, "io_written", COUNTER, "B", "Bytes written")                                     \
+    X(MAJOR_FAULTS, "major_faults", COUNTER, "faults", "Page faults that read from storage")       \
+    X(SYSTEM_TIME, "system_time", COUNTER, "ns", "CPU time in the kernel")                         \
+    X(CPU_WAIT, "cpu_wait", COUNTER, "ns", "Time waiting for a CPU")                               \
+    X(CYCLES, "cycles", COUNTER, "cycles", "Main-thread cycles")                                   \
+    X(INSTRUCTIONS, "instructions", COUNTER, "instructions", "Main-thread instructions")           \
+    X(CACHE_MISSES, "cache_misses", COUNTER, "misses", "Main-thread last-level cache misses")      \
+    X(CPU_ENERGY, "cpu_energy", COUNTER, "uJ", "Energy of the node's CPUs")                        \
+    X(NODE_ENERGY, "node_energy", COUNTER, "uJ", "Energy of the whole node")
 
 enum metric {
 #define X(constant, name, kind, unit, title) METRIC_##constant,

@@ -25,6 +25,9 @@ enum {
     SPOOL_NODES = 96 * 1024,
     SPOOL_CELLS = 96 * 1024,
     SPOOL_BUILD_ID_BYTES = 32,
+    SPOOL_FILES = 128,
+    SPOOL_SIZE_BINS = 42,
+    SPOOL_CPUS = 1024,
 };
 
 #define SPOOL_FIRST_SLOT_NS 20000000 /* slots are this wide, times a power of two */
@@ -64,7 +67,20 @@ enum spool_flag {
     SPOOL_NODES_FULL = 1 << 2,   /* new stacks were cut to their longest known beginning */
     SPOOL_MODULES_FULL = 1 << 3, /* some libraries have no names */
     SPOOL_THREADS_FULL = 1 << 4, /* some threads were not sampled */
-    SPOOL_BYTES_MISSED = 1 << 5  /* too many pending MPI requests: some bytes were not counted */
+    SPOOL_BYTES_MISSED = 1 << 5, /* too many pending MPI requests: some bytes were not counted */
+    SPOOL_WAS_PAUSED = 1 << 6 /* the user chose a part of the run; pauses are cut from the window */
+};
+
+/* Why a group of metrics has the bit in `metrics_present` clear. */
+enum spool_absence {
+    ABSENCE_NONE,
+    ABSENCE_TOO_SHORT,   /* the process ended before they were first read */
+    ABSENCE_NOT_OFFERED, /* the node has no such counter */
+    ABSENCE_FORBIDDEN,   /* it has, but not for this user */
+    ABSENCE_IN_USE,      /* the program uses PAPI or LIKWID, and we leave the counters to it */
+    ABSENCE_SWITCHED_OFF,
+    ABSENCE_OTHER_RANK, /* they are of the whole node, so only its first rank reads them */
+    ABSENCE_COUNT
 };
 
 /* Strings end in NUL and are cut to fit. They are bytes, not necessarily UTF-8. */
@@ -102,8 +118,13 @@ struct spool_header {
     uint64_t samples_truncated; /* stacks that stop short of the thread's first frame */
     uint64_t own_ns;            /* CPU time of the sampler's thread */
     uint64_t peak_rss_bytes;
-    uint64_t metrics_present; /* a bit for each `enum metric` that was read */
-    uint64_t reserved[16];
+    uint64_t metrics_present;  /* a bit for each `enum metric` that was read */
+    uint32_t openmp_threads;   /* the most that the runtime ran at once, with the main one; or 0 */
+    uint32_t cpus_per_task;    /* as Slurm allotted them; 0 if unknown */
+    uint32_t counters_absence; /* for the hardware counters */
+    uint32_t energy_absence;
+    uint64_t main_queued_ns; /* of METRIC_CPU_WAIT, the main thread's part */
+    uint64_t reserved[13];
 
     char host[128];
     char launch_id[128];
@@ -130,6 +151,43 @@ struct spool_call_counts {
     uint64_t calls;
     uint64_t bytes_sent;
     uint64_t bytes_received;
+};
+
+/* What has a histogram of sizes. Bin 0 counts sizes of 0, and bin n those from 2^(n-1) to
+ * 2^n - 1; the last bin takes the rest. */
+enum size_kind {
+    SIZES_MPI_P2P,        /* each message sent and each one-sided transfer */
+    SIZES_MPI_COLLECTIVE, /* each call that takes data: the larger of its two sides */
+    SIZES_READ,           /* each call as the program made it, so before stdio's buffer */
+    SIZES_WRITE,
+    SIZE_KIND_COUNT
+};
+
+/* A path, cut at the front to fit; or "[stdout]", "[pipe]", "[socket]" and the like. Entry 0 is
+ * "[other files]": when the table is full, the least used closed file is added to it. An entry
+ * with an empty path is free. Under MPI-IO, counts are of the calls that MPI made for this rank. */
+struct spool_file {
+    char path[248];
+    uint64_t ns; /* the main thread's time in calls on it */
+};
+
+struct spool_file_counts {
+    uint64_t reads;
+    uint64_t writes;
+    uint64_t bytes_read;
+    uint64_t bytes_written;
+};
+
+struct spool_counts {
+    struct spool_call_counts call[SPOOL_CALLS];
+    uint64_t sizes[SIZE_KIND_COUNT][SPOOL_SIZE_BINS];
+    struct spool_file_counts file[SPOOL_FILES];
+};
+
+/* By the kernel's CPU number. Helper threads are left out. */
+struct spool_cpus {
+    uint64_t allowed[SPOOL_CPUS / 64]; /* a bit for each CPU that some thread may run on */
+    uint64_t demand_ns[SPOOL_CPUS];    /* how long threads ran there, or waited for their turn */
 };
 
 /* An executable or library, once however often it was loaded. The first is the executable. */
@@ -198,7 +256,9 @@ struct spool {
     uint32_t current_timeline; /* counts switches; its lowest bit picks the copy in use */
     uint32_t current_cells;    /* likewise */
     struct spool_call calls[SPOOL_CALLS];
-    struct spool_call_counts counts[2][SPOOL_CALLS]; /* of the window, in two parts: add them */
+    struct spool_counts counts[2]; /* of the window, in two parts: add them */
+    struct spool_file files[SPOOL_FILES];
+    struct spool_cpus cpus;
     struct spool_module modules[SPOOL_MODULES];
     char paths[SPOOL_PATH_BYTES];
     struct spool_node nodes[SPOOL_NODES];

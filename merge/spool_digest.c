@@ -122,8 +122,8 @@ static void add_cells(struct rank *rank, const struct spool_cells *cells, const 
 static void add_call_counts(struct digest *digest, struct rank *rank, const struct spool *spool)
 {
     for (size_t i = 0; i < spool->header.call_count; i++) {
-        struct call_counts entry = {.counts = spool->counts[0][i]};
-        call_counts_add(&entry.counts, &spool->counts[1][i]);
+        struct call_counts entry = {.counts = spool->counts[0].call[i]};
+        call_counts_add(&entry.counts, &spool->counts[1].call[i]);
         if (entry.counts.calls || entry.counts.bytes_sent || entry.counts.bytes_received) {
             entry.call = add_call(digest, &spool->calls[i]);
             ARRAY_APPEND(&rank->calls, entry);

@@ -39,6 +39,7 @@ void identity_describe(struct spool_header *header)
     header->rank = launch->rank;
     header->rank_count = launch->rank_count;
     snprintf(header->launch_id, sizeof header->launch_id, "%s", launch->id);
+    header->cpus_per_task = launch->cpus_per_task;
     header->pid = (uint32_t)getpid();
     header->parent_pid = (uint32_t)getppid();
     header->allowed_cpus = count_allowed_cpus();

@@ -64,8 +64,10 @@ static long read_number(const char *name)
     return *end || value > INT32_MAX ? -1 : value;
 }
 
-static void set_launch(enum spool_launcher launcher, long rank, long rank_count)
+static void set_launch(enum spool_launcher launcher, long rank, long rank_count, long local_rank)
 {
+    launch.is_first_on_node = local_rank <= 0;
+    launch.cpus_per_task = (uint32_t)larger(0, read_number("SLURM_CPUS_PER_TASK"));
     launch.launcher = launcher;
     launch.rank = (uint32_t)larger(rank, 0);
     launch.rank_count = (uint32_t)larger(rank_count, launch.rank + 1);
@@ -75,16 +77,17 @@ static void read_launch(void)
 {
     if (read_number("OMPI_COMM_WORLD_RANK") >= 0) {
         set_launch(LAUNCHER_MPIRUN, read_number("OMPI_COMM_WORLD_RANK"),
-                   read_number("OMPI_COMM_WORLD_SIZE"));
+                   read_number("OMPI_COMM_WORLD_SIZE"), read_number("OMPI_COMM_WORLD_LOCAL_RANK"));
     } else if (read_number("MPI_LOCALRANKID") >= 0 && read_number("PMI_RANK") >= 0) {
-        set_launch(LAUNCHER_MPIRUN, read_number("PMI_RANK"), read_number("PMI_SIZE"));
+        set_launch(LAUNCHER_MPIRUN, read_number("PMI_RANK"), read_number("PMI_SIZE"),
+                   read_number("MPI_LOCALRANKID"));
     } else if (read_number("SLURM_STEP_ID") >= 0) { /* batch and interactive steps have none */
         long rank = read_number("PMIX_RANK");
         rank = rank < 0 ? read_number("PMI_RANK") : rank;
         set_launch(LAUNCHER_SLURM, rank < 0 ? read_number("SLURM_PROCID") : rank,
-                   read_number("SLURM_STEP_NUM_TASKS"));
+                   read_number("SLURM_STEP_NUM_TASKS"), read_number("SLURM_LOCALID"));
     } else {
-        set_launch(LAUNCHER_NONE, 0, 1);
+        set_launch(LAUNCHER_NONE, 0, 1, 0);
     }
     const char *id = getenv(ENV_LAUNCH_ID) ? getenv(ENV_LAUNCH_ID) : getenv("PMIX_NAMESPACE");
     snprintf(launch_id, sizeof launch_id, "%s", id && launch.launcher == LAUNCHER_MPIRUN ? id : "");

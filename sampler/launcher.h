@@ -17,6 +17,8 @@ struct launch {
     enum spool_launcher launcher;
     uint32_t rank;
     uint32_t rank_count;
+    uint32_t cpus_per_task; /* 0 if unknown */
+    bool is_first_on_node;
     const char *id;
 };
 

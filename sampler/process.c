@@ -4,11 +4,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
 
 #include "common/environment.h"
 #include "common/error.h"
 #include "sampler/launcher.h"
+#include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/modules.h"
 #include "sampler/watcher/spool_file.h"
@@ -19,12 +19,10 @@
 /* On a page that the kernel clears in any child, also one made without fork(). */
 static struct uninherited {
     struct spool *spool;
-    struct spool_call_counts *_Atomic shared_counts;
+    struct spool_counts *_Atomic shared_counts;
     struct thread *main_thread;
     pid_t pid;
 } nothing, *process = &nothing;
-
-bool process_shields_waits;
 
 struct spool *process_spool(void)
 {
@@ -36,7 +34,7 @@ bool process_is_sampled(void)
     return process->spool && process->pid == getpid();
 }
 
-struct spool_call_counts *process_shared_counts(void)
+struct spool_counts *process_shared_counts(void)
 {
     return LOAD(process->shared_counts);
 }
@@ -47,29 +45,25 @@ void process_set_flag(enum spool_flag flag)
         spool_set_flag(process->spool, flag);
 }
 
-static void set_counting(bool on)
+void process_set_counting(bool on)
 {
-    STORE(process->shared_counts, on ? spool->counts[1] : NULL);
-    process->main_thread->open_call.counts = on ? spool->counts[0] : NULL;
+    if (!process->spool)
+        return;
+    STORE(process->shared_counts, on ? &spool->counts[1] : NULL);
+    STORE(process->main_thread->open_call.counts, on ? &spool->counts[0] : NULL);
 }
 
-void process_open_window(void)
+void process_restart_window(void)
 {
-    set_counting(false);
     if (self.thread && self.thread != process->main_thread) {
-        STORE(process->main_thread->open_call.timing_budget, 0);
-        STORE(process->main_thread->class, THREAD_WORKER);
-        STORE(self.thread->class, THREAD_MAIN);
+        struct thread *former = process->main_thread;
         process->main_thread = self.thread;
+        STORE(former->open_call.counts, NULL);
+        STORE(former->open_call.timing_budget, 0);
+        STORE(former->class, THREAD_WORKER);
+        STORE(self.thread->class, THREAD_MAIN);
     }
-    watcher_ask(WATCHER_OPEN_WINDOW);
-    set_counting(true);
-}
-
-void process_close_window(void)
-{
-    set_counting(false);
-    watcher_ask(WATCHER_CLOSE_WINDOW);
+    watcher_ask(WATCHER_RESTART_WINDOW);
 }
 
 void process_note_ending(enum spool_ending ending, int status)
@@ -104,41 +98,9 @@ static void before_fork(void)
     errno = saved_errno;
 }
 
-static int64_t read_interval(void)
-{
-    static const char *const names[] = {ENV_INTERVAL, "FORGE_SAMPLER_INTERVAL",
-                                        "ALLINEA_SAMPLER_INTERVAL"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *text = getenv(names[i]);
-        if (!text || !*text)
-            continue;
-        char *end;
-        long ms = strtol(text, &end, 10);
-        if (!*end && ms >= INTERVAL_MS_MIN && ms <= INTERVAL_MS_MAX)
-            return ms * MILLISECOND;
-        launcher_tell_user("%s=%s is not a whole number of milliseconds from %d to %d; using %d",
-                           names[i], text, INTERVAL_MS_MIN, INTERVAL_MS_MAX, INTERVAL_MS_DEFAULT);
-        break;
-    }
-    return INTERVAL_MS_DEFAULT * MILLISECOND;
-}
-
-/* From Linux 5.10, CPU timers send their signal on the way back to user space. */
-static bool timers_can_break_waits(void)
-{
-    const char *choice = getenv("MAP_SAMPLER_SHIELD_WAITS");
-    if (choice && *choice)
-        return *choice != '0';
-    struct utsname system;
-    char *rest;
-    long major = uname(&system) == 0 ? strtol(system.release, &rest, 10) : 0;
-    return major < 5 || (major == 5 && strtol(rest + 1, NULL, 10) < 10);
-}
-
 static int begin_sampling(const char *directory, struct error *error)
 {
-    sample_interval_ns = read_interval();
-    process_shields_waits = timers_can_break_waits();
+    settings_read();
     struct uninherited *page =
         mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     struct thread *thread;
@@ -154,7 +116,6 @@ static int begin_sampling(const char *directory, struct error *error)
     on_exit(on_process_exit, NULL);
     signals_install_handler();
     thread_begin(thread);
-    set_counting(true);
     watcher_ask(WATCHER_CATCH_UP);
     return 0;
 }

@@ -17,19 +17,17 @@ struct spool *process_spool(void);
 bool process_is_sampled(void);
 
 /* The counts that all threads but the main one add to. NULL outside the window. */
-struct spool_call_counts *process_shared_counts(void);
+struct spool_counts *process_shared_counts(void);
+
+/* For the watcher. */
+void process_set_counting(bool on);
 
 void process_set_flag(enum spool_flag flag);
 
 /* MPI_Init has returned: the calling thread becomes the main one, and recording starts afresh. */
-void process_open_window(void);
-void process_close_window(void);
+void process_restart_window(void);
 
 /* The process is about to end. Signal-safe. */
 void process_note_ending(enum spool_ending ending, int status);
-
-/* On kernels where a timer's signal can break into a system call that is just going to sleep,
- * the wrappers of waits hold the signal off. */
-extern bool process_shields_waits;
 
 #endif

@@ -26,6 +26,7 @@ static atomic_uint alive;         /* claimed or live */
 static atomic_uint program_alive; /* live, helpers aside */
 static atomic_uint program_peak;
 static atomic_uint ended;
+static atomic_bool timers_run;
 static pthread_key_t ending_key;
 
 unsigned threads_count(void)
@@ -127,21 +128,37 @@ static void find_stack(struct thread *thread)
     thread->stack_low = thread->stack_high - size;
 }
 
-static void start_timer(struct thread *thread)
+static void set_timer(struct thread *thread, bool run)
+{
+    if (!LOAD(thread->has_timer) || thread->timer_runs == run)
+        return;
+    /* A random phase gives a thread that is shorter than the interval its fair chance. */
+    int64_t first_ns = 1 + random_below(sample_interval_ns);
+    struct itimerspec times = {.it_interval = timespec_from_ns(sample_interval_ns),
+                               .it_value = timespec_from_ns(run ? first_ns : 0)};
+    syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
+    thread->timer_runs = run;
+}
+
+void threads_set_timers(bool run)
+{
+    STORE(timers_run, run);
+    for (unsigned i = 0; i < threads_count(); i++) {
+        struct thread *thread = threads_at(i);
+        if (thread && LOAD(thread->state) == THREAD_LIVE)
+            set_timer(thread, run);
+    }
+}
+
+static void create_timer(struct thread *thread)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLE_SIGNAL,
                              .sigev_value.sival_int = SAMPLE_SIGNAL_VALUE};
     event._sigev_un._tid = thread->id;
-    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0)
-        return;
-    thread->has_timer = true;
-    /* A random phase gives a thread that is shorter than the interval its fair chance. */
-    uint64_t random = (uint64_t)thread->started_ns * UINT64_C(0x9e3779b97f4a7c15) >> 16;
-    struct itimerspec times = {.it_interval = timespec_from_ns(sample_interval_ns),
-                               .it_value =
-                                   timespec_from_ns(1 + (int64_t)random % sample_interval_ns)};
-    syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
+    STORE(thread->has_timer,
+          syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) == 0);
+    set_timer(thread, LOAD(timers_run));
 }
 
 static void adopt_signal(const struct thread *thread)
@@ -176,7 +193,7 @@ void thread_begin(struct thread *thread)
         while (count > peak && !atomic_compare_exchange_weak(&program_peak, &peak, count))
             ;
     }
-    start_timer(thread);
+    create_timer(thread);
     STORE(thread->state, THREAD_LIVE);
     errno = saved_errno;
 }
@@ -194,7 +211,7 @@ static void end_thread(void *record)
     struct thread *thread = record;
     if (LOAD(thread->state) != THREAD_LIVE)
         return; /* a forked child */
-    if (thread->has_timer)
+    if (atomic_exchange(&thread->has_timer, false))
         syscall(SYS_timer_delete, thread->timer);
     give_up_signal_stack();
     self.thread = NULL;

@@ -14,6 +14,8 @@ enum {
     SIGNAL_STACK_BYTES = 256 * 1024 /* also serves the program's SA_ONSTACK handlers */
 };
 
+#define FILE_NONE UINT8_MAX
+
 /* The outermost wrapped call that a thread is in. A longjmp or an exception can leave it set, so
  * ask open_call_is_live() before believing it. */
 struct open_call {
@@ -22,8 +24,9 @@ struct open_call {
     uintptr_t caller_bp;
     _Atomic int64_t started_ns; /* 0 unless this call is timed */
     uint32_t call;
-    atomic_int timing_budget;         /* how many more calls may be timed; the watcher refills it */
-    struct spool_call_counts *counts; /* set in the main thread alone, which needs no atomics */
+    atomic_int timing_budget; /* how many more calls may be timed; the watcher refills it */
+    uint8_t file;             /* the entry in the spool's files, or FILE_NONE */
+    struct spool_counts *_Atomic counts; /* only in the main thread, which then needs no atomics */
 };
 
 enum thread_state {
@@ -40,7 +43,8 @@ struct thread {
     atomic_uint class;
     pid_t id;
     int timer;
-    bool has_timer;
+    atomic_bool has_timer;
+    bool timer_runs;
     uintptr_t stack_low;
     uintptr_t stack_high;
     int64_t started_ns;
@@ -114,6 +118,9 @@ void thread_release(struct thread *thread);
 
 /* Starts sampling the calling thread, until it ends. */
 void thread_begin(struct thread *thread);
+
+/* For the watcher: runs or stops every timer. */
+void threads_set_timers(bool run);
 
 /* Our signal stack for the calling thread, which must be sampled. */
 stack_t thread_signal_stack(void);

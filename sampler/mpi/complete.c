@@ -21,8 +21,8 @@ static void finish(const struct invocation *invocation, const struct scratch *sc
         return;
     const struct request *finished = &scratch->requests[request];
     word statuses = invocation->arguments.at[invocation->description->argument_count - 1];
-    call_add(invocation->open, finished->call, 0, 0,
-             status_received_bytes((const void *)statuses, status));
+    count_call(counter_of(invocation->open), finished->call, 0, 0,
+               status_received_bytes((const void *)statuses, status));
     if (!finished->is_persistent)
         requests_remove(finished);
 }

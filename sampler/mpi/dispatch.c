@@ -5,6 +5,7 @@
 #include "sampler/identity.h"
 #include "sampler/mpi/requests.h"
 #include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/watcher.h"
 #include "sampler/wrap/real.h"
 
 enum {
@@ -72,7 +73,7 @@ static void initialize(struct invocation *invocation)
     header->mpi_family = mpi_abi.family;
     identity_ask_pmix(header);
     call_leave(invocation->open);
-    process_open_window();
+    process_restart_window();
     set_state(MPI_STATE_RUNNING);
     errno = saved_errno;
 }
@@ -82,7 +83,7 @@ static void finalize(struct invocation *invocation)
     /* The call itself is outside the window. It is opened again to show where a hang is. */
     STORE(invocation->open->started_ns, 0);
     word caller_sp = atomic_exchange(&invocation->open->caller_sp, 0);
-    process_close_window();
+    watcher_ask(WATCHER_CLOSE_WINDOW);
     STORE(invocation->open->caller_sp, caller_sp);
     set_state(MPI_STATE_FINALIZING);
     mpi_abi.family = MPI_FAMILY_UNKNOWN;
@@ -98,6 +99,26 @@ static void track(const struct invocation *invocation, struct request request)
     requests_put(request);
 }
 
+static enum size_kind size_kind_of(enum call call)
+{
+    switch (call_descriptions[call].activity) {
+    case ACTIVITY_MPI_P2P:
+        return SIZES_MPI_P2P;
+    case ACTIVITY_MPI_COLLECTIVE:
+        return SIZES_MPI_COLLECTIVE;
+    default:
+        return call_descriptions[call].activity == ACTIVITY_IO_READ ? SIZES_READ : SIZES_WRITE;
+    }
+}
+
+static void count_transfer(const struct invocation *invocation, enum call call,
+                           struct traffic traffic)
+{
+    if (!traffic.has_no_peer)
+        count_size(counter_of(invocation->open), size_kind_of(call),
+                   traffic.sent > traffic.received ? traffic.sent : traffic.received);
+}
+
 static struct traffic start_requests(const struct invocation *invocation, int index, int count)
 {
     struct traffic traffic = {0};
@@ -106,6 +127,9 @@ static struct traffic start_requests(const struct invocation *invocation, int in
             requests_get(argument_request_at(&invocation->arguments, index, i));
         traffic.sent += request.each_start.sent;
         traffic.received += request.each_start.received;
+        if (request.handle && !request.is_receive &&
+            descriptions[request.call - FIRST_MPI_CALL].traffic)
+            count_transfer(invocation, request.call, request.each_start);
         if (request.is_receive && request.call != invocation->call) {
             request.call = (uint16_t)invocation->call;
             requests_put(request);
@@ -137,9 +161,13 @@ static void invoke_and_count(struct invocation *invocation)
     struct traffic traffic = {0};
     if (description->traffic)
         traffic = description->traffic(arguments);
+    if (description->traffic && description->handling != HANDLING_PERSISTENT)
+        count_transfer(invocation, invocation->call, traffic);
     switch (description->handling) {
     case HANDLING_RECEIVE:
         traffic.received = status_received_bytes((const void *)arguments->at[last], 0);
+        if (call_descriptions[invocation->call].activity == ACTIVITY_IO_READ)
+            count_transfer(invocation, invocation->call, traffic);
         break;
     case HANDLING_POST_RECEIVE:
         track(invocation, (struct request){.is_receive = true});
@@ -159,14 +187,14 @@ static void invoke_and_count(struct invocation *invocation)
     default:
         break;
     }
-    call_add(invocation->open, invocation->call, 0, traffic.sent, traffic.received);
+    count_call(counter_of(invocation->open), invocation->call, 0, traffic.sent, traffic.received);
 }
 
 static void handle_communication(struct invocation *invocation)
 {
     enum handling handling = invocation->description->handling;
     /* Counted first, so that a call that never returns is there too. */
-    call_add(invocation->open, invocation->call, 1, 0, 0);
+    count_call(counter_of(invocation->open), invocation->call, 1, 0, 0);
     if (mpi_abi.family == MPI_FAMILY_UNKNOWN)
         invocation->result = call_real(invocation);
     else if (handling == HANDLING_FREE)

@@ -42,6 +42,13 @@ static uint64_t typed_blocks(arguments a, int counts, int types, int peers)
     return bytes;
 }
 
+static const struct traffic nobody = {.has_no_peer = true};
+
+static struct traffic both(uint64_t sent, uint64_t received)
+{
+    return (struct traffic){.sent = sent, .received = received};
+}
+
 static bool has_peer(arguments a, int rank)
 {
     return argument_int(a, rank) != mpi_abi.proc_null;
@@ -49,31 +56,31 @@ static bool has_peer(arguments a, int rank)
 
 struct traffic traffic_send(arguments a)
 {
-    return (struct traffic){.sent = has_peer(a, 3) ? block(a, 1, 2) : 0};
+    return has_peer(a, 3) ? both(block(a, 1, 2), 0) : nobody;
 }
 
 struct traffic traffic_get(arguments a)
 {
-    return (struct traffic){.received = traffic_send(a).sent};
+    return has_peer(a, 3) ? both(0, block(a, 1, 2)) : nobody;
 }
 
 struct traffic traffic_get_accumulate(arguments a)
 {
     if (!has_peer(a, 6))
-        return (struct traffic){0};
-    return (struct traffic){argument_is_no_op(a, 10) ? 0 : block(a, 1, 2), block(a, 4, 5)};
+        return nobody;
+    return both(argument_is_no_op(a, 10) ? 0 : block(a, 1, 2), block(a, 4, 5));
 }
 
 struct traffic traffic_fetch_and_op(arguments a)
 {
     uint64_t size = has_peer(a, 3) ? argument_type_size(a, 2) : 0;
-    return (struct traffic){argument_is_no_op(a, 5) ? 0 : size, size};
+    return both(argument_is_no_op(a, 5) ? 0 : size, size);
 }
 
 struct traffic traffic_compare_and_swap(arguments a)
 {
     uint64_t size = has_peer(a, 4) ? argument_type_size(a, 3) : 0;
-    return (struct traffic){2 * size, size};
+    return both(2 * size, size);
 }
 
 struct traffic traffic_read(arguments a)
@@ -122,31 +129,30 @@ struct traffic traffic_reduce(arguments a)
 {
     struct role role = role_in(a, 5);
     uint64_t bytes = role.is_root || role.has_block ? block(a, 2, 3) : 0;
-    return (struct traffic){role.has_block ? bytes : 0, role.is_root ? bytes : 0};
+    return both(role.has_block ? bytes : 0, role.is_root ? bytes : 0);
 }
 
 struct traffic traffic_allreduce(arguments a)
 {
     uint64_t bytes = block(a, 2, 3);
-    return (struct traffic){bytes, bytes};
+    return both(bytes, bytes);
 }
 
 struct traffic traffic_exscan(arguments a)
 {
     uint64_t bytes = block(a, 2, 3);
-    return (struct traffic){bytes, argument_peers(a, 5).rank == 0 ? 0 : bytes};
+    return both(bytes, argument_peers(a, 5).rank == 0 ? 0 : bytes);
 }
 
 struct traffic traffic_reduce_scatter(arguments a)
 {
     struct mpi_peers peers = argument_peers(a, 5);
-    return (struct traffic){varying_blocks(a, 2, 3, peers.local_size),
-                            own_block(a, 2, 3, peers.rank)};
+    return both(varying_blocks(a, 2, 3, peers.local_size), own_block(a, 2, 3, peers.rank));
 }
 
 struct traffic traffic_reduce_scatter_block(arguments a)
 {
-    return (struct traffic){blocks(a, 2, 3, argument_peers(a, 5).local_size), block(a, 2, 3)};
+    return both(blocks(a, 2, 3, argument_peers(a, 5).local_size), block(a, 2, 3));
 }
 
 /* A gather's or scatter's two sides. Each is a buffer, then a count, then a type; a varying side
@@ -175,7 +181,7 @@ static struct traffic gathered(arguments a, struct sides sides, struct role role
 
 static struct traffic reversed(struct traffic traffic)
 {
-    return (struct traffic){traffic.received, traffic.sent};
+    return both(traffic.received, traffic.sent);
 }
 
 struct traffic traffic_gather(arguments a)
@@ -211,24 +217,22 @@ static struct traffic allgatherv(arguments a, struct mpi_peers peers)
 static struct traffic alltoall(arguments a, struct mpi_peers peers)
 {
     uint64_t received = blocks(a, 4, 5, peers.sources);
-    return (struct traffic){
-        argument_is_in_place(a, 0) ? received : blocks(a, 1, 2, peers.destinations), received};
+    return both(argument_is_in_place(a, 0) ? received : blocks(a, 1, 2, peers.destinations),
+                received);
 }
 
 static struct traffic alltoallv(arguments a, struct mpi_peers peers)
 {
     uint64_t received = varying_blocks(a, 5, 7, peers.sources);
-    return (struct traffic){
-        argument_is_in_place(a, 0) ? received : varying_blocks(a, 1, 3, peers.destinations),
-        received};
+    return both(argument_is_in_place(a, 0) ? received : varying_blocks(a, 1, 3, peers.destinations),
+                received);
 }
 
 static struct traffic alltoallw(arguments a, struct mpi_peers peers)
 {
     uint64_t received = typed_blocks(a, 5, 7, peers.sources);
-    return (struct traffic){argument_is_in_place(a, 0) ? received
-                                                       : typed_blocks(a, 1, 3, peers.destinations),
-                            received};
+    return both(argument_is_in_place(a, 0) ? received : typed_blocks(a, 1, 3, peers.destinations),
+                received);
 }
 
 #define WITH_ALL_AND_NEIGHBORS(name, communicator)                                                 \

@@ -9,6 +9,7 @@
 struct traffic {
     uint64_t sent;
     uint64_t received;
+    bool has_no_peer; /* MPI_PROC_NULL: not even an empty message */
 };
 
 typedef struct traffic traffic_rule(const struct mpi_arguments *arguments);

@@ -1,6 +1,7 @@
 #include "sampler/signal/handler.h"
 
 #include <errno.h>
+#include <sched.h>
 
 enum {
     RED_ZONE_BYTES = 128
@@ -30,6 +31,8 @@ static bool record(struct thread *thread, struct unwind_position position, struc
     }
     sample.flags |= (position.interrupted ? SAMPLE_INTERRUPTED : 0) |
                     (thread->dlclose_depth ? SAMPLE_IN_DLCLOSE : 0);
+    sample.cpu = (uint16_t)sched_getcpu();
+    sample.file = sample.call == CALL_NONE ? FILE_NONE : thread->open_call.file;
     thread->stack.depth = 0;
     enum unwind_result result = unwind(&position, &memory, &thread->stack);
     sample.depth = (uint16_t)thread->stack.depth;

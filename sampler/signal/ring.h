@@ -22,7 +22,9 @@ struct sample {
     int64_t weight_ns; /* the CPU time that it stands for */
     uint16_t depth;
     uint16_t call; /* the wrapped call that the thread was in, or CALL_NONE */
-    uint32_t flags;
+    uint16_t cpu;
+    uint8_t file; /* that call's */
+    uint8_t flags;
 };
 
 enum {

@@ -3,6 +3,7 @@
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/cells.h"
 #include "sampler/watcher/look.h"
+#include "sampler/watcher/openmp.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/stack_tree.h"
 #include "sampler/watcher/timed_calls.h"
@@ -20,6 +21,7 @@ struct round {
     int64_t now;
     int64_t wall_ns;
     int64_t cpu_ns;
+    int64_t queued_ns;
     int64_t untimed_weight; /* of the samples outside timed calls */
     int64_t waited_ns;      /* charged to waits outside timed calls */
     unsigned first_sample;
@@ -27,7 +29,9 @@ struct round {
 };
 
 static struct sightings sightings;
-static int64_t window_start;
+static int64_t stretch_start;    /* on the clock */
+static int64_t stretch_position; /* in the window */
+static int64_t total_queued_ns;
 
 static bool is_main(struct thread *thread)
 {
@@ -36,8 +40,8 @@ static bool is_main(struct thread *thread)
 
 void ledgers_restart(int64_t now)
 {
-    window_start = now;
-    timed_calls_restart();
+    stretch_start = now;
+    stretch_position = (int64_t)spool->header.window_ns;
     for (unsigned i = 0; i < threads_count(); i++) {
         struct thread *thread = threads_at(i);
         if (thread && LOAD(thread->state) >= THREAD_LIVE)
@@ -50,15 +54,21 @@ static void open_ledger(struct thread *thread)
     struct ledger *ledger = &thread->ledger;
     *ledger = (struct ledger){
         .is_open = true, .wall_ns = thread->started_ns, .cpu_ns = thread->started_cpu_ns};
-    if (thread->started_ns < window_start) {
-        ledger->wall_ns = window_start;
+    if (thread->started_ns < stretch_start) {
+        ledger->wall_ns = stretch_start;
         ledger->cpu_ns = larger(look_cpu_ns(thread), thread->ended_cpu_ns);
     }
-    if (thread->started_ns < window_start || is_main(thread))
+    if (thread->started_ns < stretch_start || is_main(thread))
         ledger->queued_ns = look_queued_ns(thread);
-    STORE(thread->open_call.timing_budget, is_main(thread) ? TIMING_BUDGET_MAX : 0);
+    if (is_main(thread)) {
+        timed_calls_restart(thread, ledger->wall_ns);
+        STORE(thread->open_call.timing_budget, TIMING_BUDGET_MAX);
+    }
+    ledger->is_openmp_worker = openmp_runtime_holds((uintptr_t)thread->routine);
+    ledger->last_cpu = SPOOL_CPUS;
     ledger->unclaimed_since = ledger->wall_ns;
-    ledger->position_ns = is_main(thread) ? 0 : ledger->wall_ns - window_start;
+    ledger->position_ns =
+        stretch_position + (is_main(thread) ? 0 : ledger->wall_ns - stretch_start);
 }
 
 static void charge(struct thread *thread, struct place place, int64_t ns)
@@ -67,6 +77,8 @@ static void charge(struct thread *thread, struct place place, int64_t ns)
         return;
     if (is_main(thread))
         timeline_append(place.activity, ns);
+    if (is_main(thread) && place.file != FILE_NONE)
+        __atomic_fetch_add(&spool->files[place.file].ns, (uint64_t)ns, __ATOMIC_RELAXED);
     cells_add(place.node, place.activity, LOAD(thread->class), timeline_level(),
               thread->ledger.position_ns, ns);
     thread->ledger.position_ns += ns;
@@ -75,7 +87,7 @@ static void charge(struct thread *thread, struct place place, int64_t ns)
 static struct place unsampled_place(const struct thread *thread, enum activity activity)
 {
     return (struct place){stack_tree_unsampled((uintptr_t)thread->routine), CALL_NONE, activity,
-                          false};
+                          FILE_NONE, false};
 }
 
 static bool next_sample(struct thread *thread, struct sample *sample, struct place *place)
@@ -83,13 +95,37 @@ static bool next_sample(struct thread *thread, struct sample *sample, struct pla
     static uintptr_t frames[STACK_MAX_DEPTH];
     if (!ring_pop(&thread->ring, sample, frames))
         return false;
-    *place =
-        (struct place){.node = stack_tree_add(sample, frames),
-                       .call = sample->call,
-                       .activity = sample->call == CALL_NONE ? ACTIVITY_COMPUTE
-                                                             : spool->calls[sample->call].activity,
-                       .is_timed = (sample->flags & SAMPLE_IN_TIMED_CALL) && is_main(thread)};
+    *place = place_of(sample, frames, ACTIVITY_COMPUTE);
+    place->is_timed = (sample->flags & SAMPLE_IN_TIMED_CALL) && is_main(thread);
     return true;
+}
+
+static bool is_helper(struct thread *thread)
+{
+    return LOAD(thread->class) == THREAD_HELPER;
+}
+
+static void note_cpu(struct thread *thread, uint16_t cpu)
+{
+    thread->ledger.last_cpu = cpu;
+    if (!is_helper(thread))
+        look_at_allowed_cpus(thread, spool->cpus.allowed);
+}
+
+static void note_demand(struct thread *thread, int64_t cpu_ns, int64_t queued_ns)
+{
+    if (is_helper(thread))
+        return;
+    total_queued_ns += queued_ns;
+    if (is_main(thread))
+        spool->header.main_queued_ns += (uint64_t)queued_ns;
+    if (thread->ledger.last_cpu < SPOOL_CPUS)
+        spool->cpus.demand_ns[thread->ledger.last_cpu] += (uint64_t)(cpu_ns + queued_ns);
+}
+
+int64_t ledgers_queued_ns(void)
+{
+    return total_queued_ns;
 }
 
 static void collect_samples(struct round *round)
@@ -107,6 +143,8 @@ static void collect_samples(struct round *round)
             spool->header.samples_truncated += (sample.flags & SAMPLE_TRUNCATED) != 0;
             round->ledger->unsampled_cpu_ns -= weight;
         }
+        if (sample.cpu != round->ledger->last_cpu)
+            note_cpu(round->thread, sample.cpu);
         if (!place.is_timed) {
             round->untimed_weight += weight;
             round->ledger->ran_at = place;
@@ -152,7 +190,8 @@ static struct place find_wait(struct round *round, bool has_ended)
         return nowhere;
     int64_t queued = look_queued_ns(round->thread);
     if (queued >= 0 && ledger->queued_ns >= 0)
-        count_as_running(ledger, queued - ledger->queued_ns);
+        round->queued_ns = larger(0, queued - ledger->queued_ns);
+    count_as_running(ledger, round->queued_ns);
     ledger->queued_ns = queued;
     return ledger->blocked_ns < WORTH_A_LOOK_NS ? nowhere : look_for_wait(round->thread);
 }
@@ -274,6 +313,7 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
     struct round round = {.thread = thread, .ledger = ledger, .now = now};
     read_clocks(&round, has_ended);
     sight_everything(&round, has_ended);
+    note_demand(thread, round.cpu_ns, round.queued_ns);
 
     int64_t held_ns = 0;
     if (is_main(thread)) {
@@ -291,14 +331,14 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
     int64_t unexplained_ns = round.waited_ns + ledger->blocked_ns - unclaimed_before;
     clear_unclaimed_time(&round, everything);
     clear_unsampled_time(&round, held_ns, everything);
-    return round.cpu_ns > 0 && unexplained_ns > round.wall_ns / 32 &&
-           LOAD(thread->class) != THREAD_HELPER;
+    return round.cpu_ns > 0 && unexplained_ns > round.wall_ns / 32 && !is_helper(thread);
 }
 
 void ledger_follow(struct thread *thread)
 {
     struct sample sample;
     struct place place = {0};
+    STORE(thread->open_call.timing_budget, 0);
     while (next_sample(thread, &sample, &place))
         ;
     if (!place.node && is_main(thread) && LOAD(thread->state) == THREAD_LIVE)

@@ -9,17 +9,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct thread;
+#include "sampler/watcher/place.h"
 
-struct place {
-    uint32_t node; /* 0: nowhere */
-    uint16_t call;
-    uint8_t activity;
-    bool is_timed;
-};
+struct thread;
 
 struct ledger {
     bool is_open;
+    bool is_openmp_worker;
+    uint16_t last_cpu;
 
     /* The clocks, as last read. */
     int64_t wall_ns;
@@ -37,12 +34,15 @@ struct ledger {
     struct place ran_at;
 };
 
-/* Starts a new window at `now`, in which no ledger is open yet. */
+/* Starts a stretch of recording at `now`, in which no ledger is open yet. */
 void ledgers_restart(int64_t now);
 
 /* Charges what can be placed; with `everything`, also the credit. True if the thread is moving
  * between waits that only frequent looks can tell apart. */
 bool ledger_settle(struct thread *thread, int64_t now, bool everything);
+
+/* How long the program's threads have waited for a CPU, as far as it has been read. */
+int64_t ledgers_queued_ns(void);
 
 /* Outside the window: empties the ring, and only notes where the main thread is. */
 void ledger_follow(struct thread *thread);

@@ -5,8 +5,6 @@
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/frame_pointer.h"
 #include "sampler/watcher/proc.h"
-#include "sampler/watcher/spool_file.h"
-#include "sampler/watcher/stack_tree.h"
 
 struct stopped_thread {
     long system_call; /* -1 if it is blocked on something else, such as a page fault */
@@ -28,6 +26,14 @@ int64_t look_queued_ns(const struct thread *thread)
     const char *second_field =
         proc_read_thread(thread->id, "schedstat", text, sizeof text) > 0 ? strchr(text, ' ') : NULL;
     return second_field ? strtoll(second_field, NULL, 10) : -1;
+}
+
+void look_at_allowed_cpus(const struct thread *thread, uint64_t *allowed)
+{
+    uint64_t mask[8 * SPOOL_CPUS / 64] = {0};
+    syscall(SYS_sched_getaffinity, thread->id, sizeof mask, mask);
+    for (size_t i = 0; i < SPOOL_CPUS / 64; i++)
+        allowed[i] |= mask[i];
 }
 
 /* The file says "running", or gives the call, its arguments if any, then sp and pc. */
@@ -100,13 +106,13 @@ struct place look_for_wait(struct thread *thread)
 
     struct memory memory;
     memory_init(&memory, 0, 0);
-    struct sample sample = {.call = CALL_NONE};
-    struct place place = {.call = CALL_NONE, .activity = activity_of(stopped.system_call)};
+    struct sample sample = {.call = CALL_NONE, .file = FILE_NONE};
+    bool is_timed = false;
     struct unwind_position position = open_call_position(&thread->open_call);
     if (is_in_open_call(thread, &position, stopped.sp, &memory)) {
-        place.call = sample.call = (uint16_t)thread->open_call.call;
-        place.activity = spool->calls[place.call].activity;
-        place.is_timed = LOAD(thread->open_call.started_ns) != 0;
+        sample.call = (uint16_t)thread->open_call.call;
+        sample.file = thread->open_call.file;
+        is_timed = LOAD(thread->open_call.started_ns) != 0;
     } else {
         position =
             (struct unwind_position){.pc = stopped.pc, .sp = stopped.sp, .interrupted = true};
@@ -118,6 +124,7 @@ struct place look_for_wait(struct thread *thread)
         return nowhere;
 
     sample.depth = (uint16_t)stack.depth;
-    place.node = stack_tree_add(&sample, stack.frames);
+    struct place place = place_of(&sample, stack.frames, activity_of(stopped.system_call));
+    place.is_timed = is_timed && LOAD(thread->class) == THREAD_MAIN;
     return place;
 }

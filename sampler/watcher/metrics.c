@@ -6,6 +6,9 @@
 #include <sys/resource.h>
 
 #include "sampler/kernel.h"
+#include "sampler/watcher/counters.h"
+#include "sampler/watcher/energy.h"
+#include "sampler/watcher/ledger.h"
 #include "sampler/watcher/proc.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/timeline.h"
@@ -17,9 +20,10 @@ static int64_t cpu_before_image = -1; /* the process's clock runs on across exec
 void metrics_forget_files(void)
 {
     statm_fd = -1;
+    counters_forget_files();
 }
 
-static void set_metric(uint64_t *values, enum metric metric, uint64_t value)
+void metrics_set(uint64_t *values, enum metric metric, uint64_t value)
 {
     values[metric] = value;
     spool->header.metrics_present |= UINT64_C(1) << metric;
@@ -39,7 +43,7 @@ static void read_memory(uint64_t *values)
                                                                                  : NULL;
     if (!second_field)
         return;
-    set_metric(values, METRIC_RSS, strtoull(second_field, NULL, 10) * getauxval(AT_PAGESZ));
+    metrics_set(values, METRIC_RSS, strtoull(second_field, NULL, 10) * getauxval(AT_PAGESZ));
     note_peak(values[METRIC_RSS]);
 }
 
@@ -57,18 +61,21 @@ static void read_usage(uint64_t *values)
     if (cpu_before_image < 0)
         cpu_before_image = cpu;
     spool->header.process_cpu_ns = (uint64_t)(cpu - cpu_before_image);
-    set_metric(values, METRIC_CPU_TIME, (uint64_t)cpu);
-    set_metric(values, METRIC_PAGE_FAULTS, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
-    set_metric(values, METRIC_INVOLUNTARY_SWITCHES, (uint64_t)usage.ru_nivcsw);
+    metrics_set(values, METRIC_CPU_TIME, (uint64_t)cpu);
+    metrics_set(values, METRIC_PAGE_FAULTS, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
+    metrics_set(values, METRIC_MAJOR_FAULTS, (uint64_t)usage.ru_majflt);
+    metrics_set(values, METRIC_SYSTEM_TIME, (uint64_t)timeval_ns(usage.ru_stime));
+    metrics_set(values, METRIC_CPU_WAIT, (uint64_t)ledgers_queued_ns());
+    metrics_set(values, METRIC_INVOLUNTARY_SWITCHES, (uint64_t)usage.ru_nivcsw);
 }
 
 static void read_calls(uint64_t *values)
 {
     for (enum metric metric = METRIC_MPI_P2P_CALLS; metric <= METRIC_IO_WRITTEN; metric++)
-        set_metric(values, metric, 0);
+        metrics_set(values, metric, 0);
     for (unsigned call = 0; call < spool->header.call_count; call++) {
-        const struct spool_call_counts *first = &spool->counts[0][call];
-        const struct spool_call_counts *second = &spool->counts[1][call];
+        const struct spool_call_counts *first = &spool->counts[0].call[call];
+        const struct spool_call_counts *second = &spool->counts[1].call[call];
         if (!first->calls && !second->calls)
             continue;
         enum activity activity = spool->calls[call].activity;
@@ -84,23 +91,25 @@ static void read_calls(uint64_t *values)
     }
 }
 
-static void read_all(uint64_t *values)
+static void read_all(uint64_t *values, bool is_boundary)
 {
     memset(values, 0, METRIC_COUNT * sizeof *values);
     read_memory(values);
     read_usage(values);
     read_calls(values);
+    counters_read(values);
+    energy_read(values, is_boundary);
 }
 
 void metrics_restart(void)
 {
-    read_all(previous);
+    read_all(previous, true);
 }
 
-void metrics_update(void)
+static void update(bool is_boundary)
 {
     uint64_t values[METRIC_COUNT];
-    read_all(values);
+    read_all(values, is_boundary);
     if (spool->header.window_ns == 0)
         return;
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
@@ -113,9 +122,14 @@ void metrics_update(void)
     spool->header.own_ns = (uint64_t)clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+void metrics_update(void)
+{
+    update(false);
+}
+
 void metrics_finish(void)
 {
-    metrics_update();
+    update(true);
     /* Not getrusage()'s peak, which a process inherits from the one that started it. */
     char text[4096];
     const char *field = proc_read("/proc/thread-self/status", text, sizeof text) > 0

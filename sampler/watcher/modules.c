@@ -11,6 +11,7 @@
 #include "sampler/kernel.h"
 #include "sampler/signal/code_map.h"
 #include "sampler/signal/unwind.h"
+#include "sampler/watcher/openmp.h"
 #include "sampler/watcher/spool_file.h"
 
 #define NO_MODULE UINT16_MAX
@@ -130,6 +131,7 @@ static uint16_t record_module(const struct dl_phdr_info *info, bool is_executabl
     memcpy(spool->paths + module.path, path, size);
     SPOOL_PUBLISH(header->path_bytes, module.path + size);
     spool->modules[header->module_count] = module;
+    openmp_note_module((uint16_t)header->module_count, path, info);
     SPOOL_PUBLISH(header->module_count, header->module_count + 1);
     return (uint16_t)(header->module_count - 1);
 }

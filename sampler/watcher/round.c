@@ -4,38 +4,19 @@
 
 #include "sampler/identity.h"
 #include "sampler/signal/handler.h"
-#include "sampler/watcher/cells.h"
 #include "sampler/watcher/metrics.h"
 #include "sampler/watcher/modules.h"
+#include "sampler/watcher/openmp.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/stack_tree.h"
 #include "sampler/watcher/timeline.h"
 #include "sampler/watcher/watcher.h"
+#include "sampler/watcher/window.h"
 #include "sampler/wrap/call.h"
 
 #define BRIEF_NS SECOND
 
-static bool is_window_open;
 static int64_t metrics_due;
-
-static bool has_storage(void)
-{
-    return !(spool->header.flags & SPOOL_STORAGE_FULL);
-}
-
-static void open_window(void)
-{
-    struct spool_header *header = &spool->header;
-    header->window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
-    header->samples = header->samples_dropped = header->samples_truncated = 0;
-    header->threads = (uint32_t)larger(1, threads_peak(true));
-    memset(spool->counts, 0, sizeof spool->counts);
-    timeline_restart();
-    cells_restart();
-    metrics_restart();
-    ledgers_restart(now_ns());
-    is_window_open = true;
-}
 
 int rounds_begin(const char *directory, struct error *error)
 {
@@ -45,8 +26,8 @@ int rounds_begin(const char *directory, struct error *error)
     calls_describe(spool);
     modules_refresh();
     stack_tree_init();
-    open_window();
-    if (has_storage())
+    window_init();
+    if (!(spool->header.flags & SPOOL_STORAGE_FULL))
         return spool_file_publish(error);
     spool_file_remove();
     return error_set(error, ENOSPC, "cannot create a spool in %s: %m", directory);
@@ -55,19 +36,23 @@ int rounds_begin(const char *directory, struct error *error)
 static bool visit_threads(bool everything)
 {
     bool is_busy = false;
+    uint32_t openmp_threads = 1;
     for (unsigned i = 0; i < threads_count(); i++) {
         struct thread *thread = threads_at(i);
         unsigned state = thread ? LOAD(thread->state) : THREAD_FREE;
         if (state != THREAD_LIVE && state != THREAD_ENDED)
             continue;
         bool is_leaving = state == THREAD_ENDED && LOAD(thread->class) != THREAD_MAIN;
-        if (is_window_open && has_storage())
+        if (window_is_recording())
             is_busy |= ledger_settle(thread, now_ns(), everything || is_leaving);
         else
             ledger_follow(thread);
+        openmp_threads += state == THREAD_LIVE && thread->ledger.is_openmp_worker;
         if (is_leaving)
             STORE(thread->state, THREAD_FREE);
     }
+    if (openmp_has_run() && openmp_threads > spool->header.openmp_threads)
+        spool->header.openmp_threads = openmp_threads;
     return is_busy;
 }
 
@@ -80,29 +65,30 @@ static void remove_if_brief(void)
         spool_file_remove();
 }
 
+static void update_metrics(bool everything)
+{
+    spool->header.threads = (uint32_t)larger(1, threads_peak(false));
+    if (everything) {
+        metrics_finish();
+    } else if (now_ns() >= metrics_due) {
+        metrics_update();
+        metrics_due =
+            now_ns() + smaller((int64_t)SPOOL_FIRST_SLOT_NS << timeline_level(), SECOND / 4);
+    }
+}
+
 bool round_run(unsigned requests)
 {
     if (modules_refresh())
         STORE(ring_for_unknown_code, true);
-    bool everything = requests & (WATCHER_SETTLE | WATCHER_CLOSE_WINDOW | WATCHER_STOP);
+    int64_t now = now_ns();
+    bool everything =
+        (requests & (WATCHER_SETTLE | WATCHER_STOP)) || window_will_change(requests, now);
     bool is_busy = visit_threads(everything);
-
-    if (is_window_open && has_storage()) {
-        spool->header.threads = (uint32_t)larger(1, threads_peak(false));
-        if (everything) {
-            metrics_finish();
-        } else if (now_ns() >= metrics_due) {
-            metrics_update();
-            metrics_due =
-                now_ns() + smaller((int64_t)SPOOL_FIRST_SLOT_NS << timeline_level(), SECOND / 4);
-        }
-    }
-    if ((requests & WATCHER_OPEN_WINDOW) && has_storage()) {
-        open_window();
+    if (window_is_recording())
+        update_metrics(everything);
+    if (window_update(requests, now))
         visit_threads(false);
-    }
-    if (requests & WATCHER_CLOSE_WINDOW)
-        is_window_open = false;
     if (requests & WATCHER_REMOVE_IF_BRIEF)
         remove_if_brief();
     return is_busy;

@@ -2,6 +2,7 @@
 
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/modules.h"
+#include "sampler/watcher/openmp.h"
 #include "sampler/watcher/spool_file.h"
 
 enum {
@@ -49,7 +50,8 @@ static void grow_index(void)
         *find(spool->nodes[i]) = i;
 }
 
-static uint32_t intern(struct spool_node node)
+static uint32_t intern_code(struct spool_node node, const struct code_place *place,
+                            uintptr_t address)
 {
     uint32_t count = spool->header.node_count;
     if (count >= index_size / 2 && index_size < LAST_INDEX_SIZE)
@@ -64,8 +66,14 @@ static uint32_t intern(struct spool_node node)
     if (!spool_reserve(&spool->nodes[count], sizeof node))
         return NO_ROOM;
     spool->nodes[count] = node;
+    openmp_note_node(count, node.parent, place, address);
     SPOOL_PUBLISH(spool->header.node_count, count + 1);
     return *entry = count;
+}
+
+static uint32_t intern(struct spool_node node)
+{
+    return intern_code(node, NULL, 0);
 }
 
 void stack_tree_init(void)
@@ -85,8 +93,9 @@ static uint32_t add_address(uint32_t parent, uintptr_t address, enum frame_kind 
         return intern((struct spool_node){.parent = parent, .kind = FRAME_UNKNOWN});
     if (place.is_sampler)
         return parent;
-    return intern((struct spool_node){parent, place.address + (kind == FRAME_RETURN), place.module,
-                                      (uint16_t)kind});
+    struct spool_node node = {parent, place.address + (kind == FRAME_RETURN), place.module,
+                              (uint16_t)kind};
+    return intern_code(node, &place, address - (kind == FRAME_RETURN));
 }
 
 static uint32_t add_frame(uint32_t parent, uintptr_t address, enum frame_kind kind)

@@ -3,9 +3,10 @@
 #include "sampler/watcher/spool_file.h"
 
 _Atomic int64_t timed_call_ns[SPOOL_CALLS];
+atomic_bool timed_call_has_stack[SPOOL_CALLS];
 atomic_uint timed_calls_finished;
 
-static struct {
+static struct timed_call {
     int64_t charged_ns;
     int64_t weight; /* of this round's sightings */
     int64_t owed_ns;
@@ -15,12 +16,15 @@ static struct {
 static unsigned known_finished;
 static int64_t homeless_ns;
 
-void timed_calls_restart(void)
+void timed_calls_restart(struct thread *main_thread, int64_t now)
 {
-    /* No call is being timed now. Each records a stack again the first time that it returns. */
-    for (unsigned call = 0; call < spool->header.call_count; call++)
-        STORE(timed_call_ns[call], 0);
-    memset(calls, 0, sizeof calls);
+    for (unsigned call = 0; call < spool->header.call_count; call++) {
+        calls[call] = (struct timed_call){.charged_ns = LOAD(timed_call_ns[call])};
+        STORE(timed_call_has_stack[call], false);
+    }
+    int64_t started = LOAD(main_thread->open_call.started_ns);
+    if (started && started < now)
+        calls[main_thread->open_call.call].charged_ns += now - started;
     homeless_ns = 0;
 }
 

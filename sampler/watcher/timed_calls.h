@@ -22,9 +22,11 @@ struct sightings {
 
 /* Written by the main thread's wrappers as each timed call returns. */
 extern _Atomic int64_t timed_call_ns[SPOOL_CALLS];
+extern atomic_bool timed_call_has_stack[SPOOL_CALLS];
 extern atomic_uint timed_calls_finished;
 
-void timed_calls_restart(void);
+/* Writes off all that was timed before `now`. */
+void timed_calls_restart(struct thread *main_thread, int64_t now);
 
 /* Shares each call's new time among its sightings, or adds one where the call was last seen.
  * Returns the sum. `*held_ns` is the time of calls that have no stack yet. */

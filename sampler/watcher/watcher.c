@@ -12,6 +12,7 @@
 #include "sampler/watcher/proc.h"
 #include "sampler/watcher/round.h"
 #include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/window.h"
 #include "sampler/wrap/real.h"
 
 #ifndef SYS_close_range
@@ -20,6 +21,7 @@
 
 #define STEADY_PAUSE_NS (40 * MILLISECOND)
 #define LONGEST_PAUSE_NS (250 * MILLISECOND)
+#define IDLE_PAUSE_NS (10 * SECOND)
 #define BUSY_LINGER_NS (200 * MILLISECOND)
 #define ANSWER_TIMEOUT_NS (2 * SECOND)
 
@@ -69,8 +71,8 @@ static int64_t choose_pause(bool is_busy, int64_t work_ns)
 {
     int64_t pause = is_busy ? sample_interval_ns : STEADY_PAUSE_NS;
     pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), LONGEST_PAUSE_NS);
-    uint64_t random = (uint64_t)now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16;
-    return pause * 3 / 4 + (int64_t)random % (pause / 2);
+    pause = window_is_paused() ? IDLE_PAUSE_NS : pause * 3 / 4 + random_below(pause / 2);
+    return larger(0, smaller(pause, window_next_change() - now_ns()));
 }
 
 static void run_rounds(void)

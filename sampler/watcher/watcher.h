@@ -15,11 +15,13 @@ void watcher_resume(void);
 
 enum watcher_request {
     WATCHER_CATCH_UP = 0,
-    WATCHER_SETTLE = 1 << 0,       /* charge everything so far: the process may end now */
-    WATCHER_OPEN_WINDOW = 1 << 1,  /* drop what was recorded, and start again */
-    WATCHER_CLOSE_WINDOW = 1 << 2, /* settle, and record no more */
+    WATCHER_SETTLE = 1 << 0,         /* charge everything so far: the process may end now */
+    WATCHER_RESTART_WINDOW = 1 << 1, /* drop what was recorded, and start again */
+    WATCHER_CLOSE_WINDOW = 1 << 2,   /* settle, and record no more */
     WATCHER_REMOVE_IF_BRIEF = 1 << 3,
-    WATCHER_STOP = 1 << 4
+    WATCHER_STOP = 1 << 4,
+    WATCHER_PAUSE = 1 << 5, /* this and the next are the program's own requests */
+    WATCHER_RESUME = 1 << 6
 };
 
 /* Waits, for a bounded time, until a round has carried out `requests`. Signal-safe; keeps errno. */

@@ -15,8 +15,9 @@ enum {
 #define P2P ACTIVITY_MPI_P2P, 0
 #define COLLECTIVE ACTIVITY_MPI_COLLECTIVE, 0
 
-static const struct spool_call descriptions[CALL_COUNT] = {
+const struct spool_call call_descriptions[CALL_COUNT] = {
 #define PLAIN(symbol, name, class, ...) {#name, class},
+#define CHARACTER PLAIN
 #define VARIADIC(...)
 #include "sampler/wrap/libc_calls.def"
 #define MPI_CALL(name, lower, arguments, class, ...) {"MPI_" #name, class | CALL_IS_MPI},
@@ -27,25 +28,15 @@ _Static_assert((int)CALL_COUNT <= (int)SPOOL_CALLS, "the spool has no room");
 
 void calls_describe(struct spool *target)
 {
-    memcpy(target->calls, descriptions, sizeof descriptions);
+    memcpy(target->calls, call_descriptions, sizeof call_descriptions);
     target->header.call_count = CALL_COUNT;
 }
 
-static void add_atomically(uint64_t *count, uint64_t amount)
+struct counter shared_counter(void)
 {
-    if (amount)
-        __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
-}
-
-void call_add_shared(enum call call, uint64_t calls, uint64_t sent, uint64_t received)
-{
-    struct spool_call_counts *counts = process_shared_counts();
     /* What MPI's own threads read and write is not the program's I/O. */
-    if (!counts || (self.thread && LOAD(self.thread->class) == THREAD_HELPER))
-        return;
-    add_atomically(&counts[call].calls, calls);
-    add_atomically(&counts[call].bytes_sent, sent);
-    add_atomically(&counts[call].bytes_received, received);
+    bool is_helper = self.thread && LOAD(self.thread->class) == THREAD_HELPER;
+    return (struct counter){is_helper ? NULL : process_shared_counts(), true};
 }
 
 void call_finish_timing(struct open_call *open)
@@ -54,8 +45,10 @@ void call_finish_timing(struct open_call *open)
     int64_t before = LOAD(timed_call_ns[open->call]);
     int64_t marks = ((before + elapsed) >> STACK_EVERY_BITS) - (before >> STACK_EVERY_BITS);
     /* The stack goes first, so that the watcher never meets the time without it. */
-    if (marks > 0 || before == 0)
+    if (marks > 0 || !LOAD(timed_call_has_stack[open->call])) {
         record_open_call(self.thread, marks > 0 ? marks << STACK_EVERY_BITS : elapsed);
+        STORE(timed_call_has_stack[open->call], true);
+    }
     STORE(open->started_ns, 0);
     STORE(timed_call_ns[open->call], before + elapsed);
     STORE(timed_calls_finished, LOAD(timed_calls_finished) + 1);

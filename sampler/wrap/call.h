@@ -12,9 +12,11 @@ typedef uintptr_t word;
 
 enum call {
 #define PLAIN(symbol, ...) CALL_##symbol,
+#define CHARACTER PLAIN
 #define VARIADIC(...)
 #include "sampler/wrap/libc_calls.def"
 #undef PLAIN
+#undef CHARACTER
 #undef VARIADIC
     FIRST_MPI_CALL,
     LAST_LIBC_CALL = FIRST_MPI_CALL - 1,
@@ -31,7 +33,8 @@ enum call {
 void calls_describe(struct spool *target);
 void libc_calls_resolve(void);
 
-void call_add_shared(enum call call, uint64_t calls, uint64_t sent, uint64_t received);
+extern const struct spool_call call_descriptions[CALL_COUNT];
+
 void call_finish_timing(struct open_call *open);
 
 static inline struct open_call *own_open_call(void)
@@ -39,17 +42,43 @@ static inline struct open_call *own_open_call(void)
     return self.thread ? &self.thread->open_call : &self.spare_call;
 }
 
-static inline void call_add(const struct open_call *open, enum call call, uint64_t calls,
-                            uint64_t sent, uint64_t received)
+/* Where a thread counts. `counts` is NULL while it does not. */
+struct counter {
+    struct spool_counts *counts;
+    bool is_shared;
+};
+
+struct counter shared_counter(void);
+
+static inline struct counter counter_of(struct open_call *open)
 {
-    struct spool_call_counts *counts = open->counts;
-    if (!counts) {
-        call_add_shared(call, calls, sent, received);
+    struct spool_counts *own = LOAD(open->counts);
+    return own ? (struct counter){own, false} : shared_counter();
+}
+
+static inline void counter_add(struct counter counter, uint64_t *count, uint64_t amount)
+{
+    if (!counter.is_shared)
+        *count += amount;
+    else if (amount)
+        __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
+}
+
+static inline void count_call(struct counter counter, enum call call, uint64_t calls, uint64_t sent,
+                              uint64_t received)
+{
+    if (!counter.counts)
         return;
-    }
-    counts[call].calls += calls;
-    counts[call].bytes_sent += sent;
-    counts[call].bytes_received += received;
+    counter_add(counter, &counter.counts->call[call].calls, calls);
+    counter_add(counter, &counter.counts->call[call].bytes_sent, sent);
+    counter_add(counter, &counter.counts->call[call].bytes_received, received);
+}
+
+static inline void count_size(struct counter counter, enum size_kind kind, uint64_t bytes)
+{
+    int64_t bin = smaller(bytes ? 64 - __builtin_clzll(bytes) : 0, SPOOL_SIZE_BINS - 1);
+    if (counter.counts)
+        counter_add(counter, &counter.counts->sizes[kind][bin], 1);
 }
 
 /* NULL inside another wrapped call, which owns the time and the bytes beneath it. */
@@ -63,6 +92,7 @@ static inline struct open_call *call_enter(enum call call, const word *frame)
         STORE(open->started_ns, 0);
     }
     open->call = call;
+    open->file = FILE_NONE;
     open->caller_bp = frame[0];
     open->caller_pc = frame[1];
     STORE(open->caller_sp, (word)(frame + 2));

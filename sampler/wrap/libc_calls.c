@@ -2,46 +2,15 @@
 #include <errno.h>
 #include <stdarg.h>
 
-#include "sampler/wrap/call.h"
+#include "sampler/settings.h"
+#include "sampler/wrap/files.h"
+#include "sampler/wrap/libc_rules.h"
 #include "sampler/wrap/real.h"
 
 #define PARAMETERS word a, word b, word c, word d, word e, word f
 #define ARGUMENTS a, b, c, d, e, f
 
 typedef word real_call(PARAMETERS);
-
-enum call_class {
-    CLASS_READ,
-    CLASS_WRITE,
-    CLASS_READ_METADATA,
-    CLASS_WRITE_METADATA,
-    CLASS_WAIT
-};
-
-enum byte_rule {
-    BYTES_NONE,
-    BYTES_RESULT,
-    BYTES_INT_RESULT,
-    BYTES_ITEMS,         /* the result, times the second argument */
-    BYTES_CHECKED_ITEMS, /* the result, times the third */
-    BYTES_STRING,        /* the first argument's length */
-    BYTES_LINE,          /* that, and a newline */
-    BYTES_STRING_RESULT
-};
-
-static const struct {
-    const char *symbol;
-    enum call_class class;
-    enum byte_rule bytes;
-    int system_call;
-} table[FIRST_MPI_CALL] = {
-#define PLAIN(symbol, name, class, bytes, system_call)                                             \
-    {#symbol, CLASS_##class, BYTES_##bytes, system_call},
-#define VARIADIC(...)
-#include "sampler/wrap/libc_calls.def"
-#undef PLAIN
-#undef VARIADIC
-};
 
 static real_call *_Atomic reals[FIRST_MPI_CALL];
 
@@ -69,25 +38,54 @@ __attribute__((noinline)) static word call_unresolved(enum call call, const word
     return real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-static inline uint64_t bytes_moved(enum byte_rule rule, word result, word a, word b, word c)
+INLINE void count(const struct libc_call *made, struct open_call *open, uint8_t file)
 {
-    switch (rule) {
-    case BYTES_RESULT:
-        return (uint64_t)larger((intptr_t)result, 0);
-    case BYTES_INT_RESULT:
-        return (uint64_t)larger((int)result, 0);
-    case BYTES_ITEMS:
-        return result * b;
-    case BYTES_CHECKED_ITEMS:
-        return result * c;
-    case BYTES_STRING:
-    case BYTES_LINE:
-        return (int)result < 0 ? 0 : strlen((const char *)a) + (rule == BYTES_LINE);
-    case BYTES_STRING_RESULT:
-        return result ? strlen((const char *)result) : 0;
-    default:
-        return 0;
+    struct counter counter = counter_of(open);
+    uint64_t bytes = bytes_moved(made);
+    bool is_read = table[made->call].class == CLASS_READ;
+    count_call(counter, made->call, 1, is_read ? 0 : bytes, is_read ? bytes : 0);
+    if (table[made->call].bytes != BYTES_NONE) {
+        count_size(counter, is_read ? SIZES_READ : SIZES_WRITE, bytes);
+        count_file(counter, file, is_read, bytes);
     }
+}
+
+/* Calls the real function, and keeps the table of descriptors true. Returns a new descriptor. */
+INLINE int run(struct libc_call *made, real_call *real)
+{
+    enum file_rule rule = table[made->call].file;
+    if (rule == ON_CLOSED_FD || rule == ON_CLOSED_STREAM)
+        files_forget(descriptor_of(made));
+    if (table[made->call].bytes == BYTES_SCANNED) {
+        made->read_position = stream_of(made)->_IO_read_ptr;
+        made->read_end = stream_of(made)->_IO_read_end;
+    }
+    const word *a = made->arguments;
+    made->result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
+    int fd = rule == ON_NEW_FD                       ? (int)made->result
+             : rule == ON_NEW_STREAM && made->result ? ((const FILE *)made->result)->_fileno
+                                                     : -1;
+    if (fd >= 0)
+        files_forget(fd);
+    return fd;
+}
+
+/* Beneath MPI-IO, which counts the call itself, this is where its file is learnt. */
+INLINE word run_nested(struct libc_call *made, real_call *real)
+{
+    run(made, real);
+    struct open_call *outer = own_open_call();
+    uint8_t activity = call_descriptions[outer->call].activity;
+    if (table[made->call].bytes == BYTES_RESULT && outer->call >= FIRST_MPI_CALL &&
+        (activity == ACTIVITY_IO_READ || activity == ACTIVITY_IO_WRITE)) {
+        uint8_t file = files_find(descriptor_of(made));
+        if (file != FILE_NONE && process_spool() && process_spool()->files[file].path[0] != '[') {
+            outer->file = file;
+            count_file(counter_of(outer), file, table[made->call].class == CLASS_READ,
+                       bytes_moved(made));
+        }
+    }
+    return made->result;
 }
 
 /* Returns whether the signal was blocked before. */
@@ -98,35 +96,59 @@ static bool change_signal_mask(int how)
     return before & SAMPLE_SIGNAL_BIT;
 }
 
-__attribute__((always_inline)) static inline word wrap(enum call call, const word *frame,
-                                                       PARAMETERS)
+INLINE word wrap(enum call call, const word *frame, PARAMETERS)
 {
+    struct libc_call made = {.call = call, .arguments = {ARGUMENTS}};
     real_call *real = LOAD(reals[call]);
     if (!real)
         return call_unresolved(call, (word[]){ARGUMENTS});
+    int fd = descriptor_of(&made);
+    if (stream_of(&made) && fd < 0)
+        return real(ARGUMENTS); /* a stream in memory */
     struct open_call *open = call_enter(call, frame);
     if (!open)
-        return real(ARGUMENTS);
+        return run_nested(&made, real);
 
+    bool moves_data = table[call].class == CLASS_READ || table[call].class == CLASS_WRITE;
+    open->file = moves_data && fd >= 0 ? files_find(fd) : files_known(fd);
     bool is_shielded =
-        table[call].class == CLASS_WAIT && process_shields_waits && !change_signal_mask(SIG_BLOCK);
-    word result = real(ARGUMENTS);
+        table[call].class == CLASS_WAIT && settings.shields_waits && !change_signal_mask(SIG_BLOCK);
+    int new_fd = run(&made, real);
     if (is_shielded)
         change_signal_mask(SIG_UNBLOCK);
-
-    uint64_t bytes = bytes_moved(table[call].bytes, result, a, b, c);
-    bool is_read = table[call].class == CLASS_READ;
-    call_add(open, call, 1, is_read ? 0 : bytes, is_read ? bytes : 0);
+    if (new_fd >= 0 && LOAD(open->started_ns))
+        open->file = files_find(new_fd);
+    count(&made, open, open->file);
     call_leave(open);
-    return result;
+    return made.result;
 }
 
-#define PLAIN(symbol, ...)                                                                         \
+/* A character that goes only to the buffer is the program's computing, and too quick to time. */
+INLINE word wrap_character(enum call call, const word *frame, PARAMETERS)
+{
+    struct libc_call made = {.call = call, .arguments = {ARGUMENTS}};
+    const FILE *stream = stream_of(&made);
+    real_call *real = LOAD(reals[call]);
+    struct open_call *open = own_open_call();
+    uint8_t file = files_known(stream->_fileno);
+    bool is_buffered = table[call].class == CLASS_READ
+                           ? stream->_IO_read_ptr < stream->_IO_read_end
+                           : stream->_IO_write_ptr < stream->_IO_write_end;
+    if (!real || !is_buffered || file == FILE_NONE || LOAD(open->caller_sp))
+        return wrap(call, frame, ARGUMENTS);
+    made.result = real(ARGUMENTS);
+    count(&made, open, file);
+    return made.result;
+}
+
+#define WRAPPER(symbol, how)                                                                       \
     EXPORT word wrap_##symbol(PARAMETERS) __asm__(#symbol);                                        \
     word wrap_##symbol(PARAMETERS)                                                                 \
     {                                                                                              \
-        return wrap(CALL_##symbol, WRAPPER_FRAME, ARGUMENTS);                                      \
+        return how(CALL_##symbol, WRAPPER_FRAME, ARGUMENTS);                                       \
     }
+#define PLAIN(symbol, ...) WRAPPER(symbol, wrap)
+#define CHARACTER(symbol, ...) WRAPPER(symbol, wrap_character)
 
 #define FIXED_1 word last
 #define FIXED_2 word a, word last

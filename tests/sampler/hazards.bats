@@ -80,8 +80,8 @@ build_plugins() {
     assert_equal "$STATUS $(tail -n 1 stdout)" "0 replaced"
     assert_sampled in_parent 0.5
     assert_equal "$(seconds_in in_child) $(seconds_in fsync)" "0.0 0.0"
-    perf-report -o report.json "$MAP"
-    assert_equal "$(jq .data.io.writeCalls report.json)" 0
+    perf-report -o report.txt "$MAP"
+    run ! grep fsync report.txt
 }
 
 @test "a program that owns SIGPROF and SIGALRM, or resets, catches or blocks every signal" {
@@ -121,7 +121,8 @@ build_plugins() {
 @test "busy threads are each counted in full, and the process ends with the last of them" {
     build gcc many_threads.c many_threads
     runs_well ./many_threads busy
-    assert_within "$(query "$MAP" "SELECT sum(worker_ns) / 1e9 FROM nodes")" 2 0.2 "workers' seconds"
+    map --export=workers.folded --workers "$MAP"
+    assert_within "$(awk '/^busy_thread/ { sum += $NF } END { print sum / 1e6 }' workers.folded)" 2 0.2
 }
 
 @test "_exit, abort, a segfault and SIGKILL keep everything up to then, marked incomplete" {

@@ -66,9 +66,9 @@ uint32_t builder_call(struct spool *spool, uint32_t parent, const char *name,
     snprintf(call->name, sizeof call->name, "%s", name);
     call->activity = activity;
     call->flags = text_starts_with(name, "MPI_") ? CALL_IS_MPI : 0;
-    spool->counts[1][index].calls = counts.calls / 2;
+    spool->counts[1].call[index].calls = counts.calls / 2;
     counts.calls -= counts.calls / 2;
-    spool->counts[0][index] = counts;
+    spool->counts[0].call[index] = counts;
     return builder_node(spool, parent, FRAME_CALL, 0, index);
 }
 

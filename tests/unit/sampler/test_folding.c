@@ -96,12 +96,14 @@ static void full_cells_keep_totals_and_the_place_of_heavy_stacks(void **state)
     assert_int_equal(spool->header.flags, 0);
 
     const struct spool_cells *cells = &spool->cells[spool->current_cells & 1];
+    uint64_t blurred_ns = 0;
     for (uint64_t i = 0; i < cells->count; i++) {
         struct spool_cell cell = cells->cell[i];
         expected[cell.node] -= cell.ns;
-        if (cell.node >= EARLY)
-            assert_in_range(cell.level, 0, timeline_level() + 1);
+        if (cell.node >= EARLY && cell.level > timeline_level())
+            blurred_ns += cell.ns;
     }
+    assert_in_range(blurred_ns, 0, WEEK_NS / 1000);
     assert_memory_equal(expected, (uint64_t[NODES]){0}, sizeof expected);
 }
 

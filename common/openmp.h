@@ -1,0 +1,21 @@
+/* The sampler and the merge both tell OpenMP from the stack, by the runtime library's frames. */
+#ifndef COMMON_OPENMP_H
+#define COMMON_OPENMP_H
+
+#include <stdbool.h>
+#include <string.h>
+
+/* GCC's, LLVM's and Intel's, also under the suffixed names that Python packages give them. */
+static inline bool is_openmp_runtime(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    size_t length = strcspn(name, ".-");
+    static const char *const names[] = {"libgomp", "libomp", "libiomp5"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length && memcmp(names[i], name, length) == 0)
+            return true;
+    return false;
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* What the user asked of the sampler, through the environment. */
+#ifndef SAMPLER_SETTINGS_H
+#define SAMPLER_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct settings {
+    int64_t start_after_ns; /* 0: at once */
+    int64_t stop_after_ns;  /* 0: never */
+    bool delays_start;
+    bool uses_counters;
+
+    /* On kernels where a timer's signal can break into a system call that is just going to sleep,
+     * the wrappers of waits hold the signal off. */
+    bool shields_waits;
+};
+
+extern struct settings settings;
+
+/* Also sets sample_interval_ns. A bad value gets one line, and the default. */
+void settings_read(void);
+
+#endif

@@ -1,0 +1,147 @@
+#include "sampler/watcher/openmp.h"
+
+#include <elf.h>
+
+#include "common/openmp.h"
+#include "common/spool_format.h"
+#include "sampler/signal/memory.h"
+
+enum module_role {
+    ROLE_PROGRAM,
+    ROLE_SYSTEM, /* works for whoever calls it */
+    ROLE_RUNTIME
+};
+
+enum node_flag {
+    IN_REGION = 1 << 0,
+    IN_RUNTIME = 1 << 1,
+    IN_QUERY = 1 << 2,     /* omp_get_wtime() and its kin, which are the program's own work */
+    CALLS_PROGRAM = 1 << 3 /* a call through a register: the way into a region's code */
+};
+
+enum {
+    QUERIES_MAX = 512,
+    SYMBOLS_MAX = 16384
+};
+
+static uint8_t roles[SPOOL_MODULES];
+static uint8_t node_flags[SPOOL_NODES];
+static struct query {
+    uint32_t start;
+    uint32_t size;
+    uint16_t module;
+} queries[QUERIES_MAX];
+static size_t query_count;
+static bool has_run;
+
+static bool is_system_library(const char *path)
+{
+    return strstr(path, "/libc.so") || strstr(path, "/libc-2.") || strstr(path, "/libpthread") ||
+           strstr(path, "/ld-") || strcmp(path, "[vdso]") == 0;
+}
+
+/* The loader has made the dynamic section's addresses absolute. */
+static uintptr_t dynamic_address(const struct dl_phdr_info *info, Elf64_Sxword tag)
+{
+    for (int i = 0; i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        for (const Elf64_Dyn *entry = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+             entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == tag)
+                return entry->d_un.d_ptr;
+    }
+    return 0;
+}
+
+static void find_queries(uint16_t module, const struct dl_phdr_info *info)
+{
+    static const char prefix[] = "omp_get_";
+    uintptr_t symbols = dynamic_address(info, DT_SYMTAB);
+    uintptr_t strings = dynamic_address(info, DT_STRTAB);
+    struct memory memory;
+    memory_init(&memory, 0, 0);
+    struct memory text = memory;
+    /* The table's length is recorded nowhere handy, but the strings come after it. */
+    Elf64_Sym symbol;
+    for (size_t i = 0; i < SYMBOLS_MAX && symbols + (i + 1) * sizeof symbol <= strings &&
+                       memory_read(&memory, symbols + i * sizeof symbol, &symbol, sizeof symbol);
+         i++) {
+        char name[sizeof prefix - 1];
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
+            query_count < QUERIES_MAX &&
+            memory_read(&text, strings + symbol.st_name, name, sizeof name) &&
+            memcmp(name, prefix, sizeof name) == 0)
+            queries[query_count++] =
+                (struct query){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size, module};
+    }
+}
+
+void openmp_note_module(uint16_t module, const char *path, const struct dl_phdr_info *info)
+{
+    roles[module] = is_openmp_runtime(path)   ? ROLE_RUNTIME
+                    : is_system_library(path) ? ROLE_SYSTEM
+                                              : ROLE_PROGRAM;
+    if (roles[module] == ROLE_RUNTIME)
+        find_queries(module, info);
+}
+
+static bool is_query(const struct code_place *place)
+{
+    for (size_t i = 0; i < query_count; i++)
+        if (queries[i].module == place->module &&
+            place->address - queries[i].start < queries[i].size)
+            return true;
+    return false;
+}
+
+/* `address` is the call's last byte. */
+static bool calls_through_register(uintptr_t address)
+{
+    struct memory memory;
+    memory_init(&memory, 0, 0);
+    unsigned char bytes[2];
+    return memory_read(&memory, address - 1, bytes, sizeof bytes) && bytes[0] == 0xff &&
+           (bytes[1] & 0xf8) == 0xd0;
+}
+
+static unsigned flags_for(unsigned outer, const struct code_place *place, uintptr_t address)
+{
+    enum module_role role = place ? roles[place->module] : ROLE_SYSTEM;
+    if (outer & IN_QUERY)
+        return outer;
+    if (role == ROLE_RUNTIME && !(outer & IN_RUNTIME) && is_query(place))
+        return outer | IN_QUERY;
+    if (role == ROLE_RUNTIME)
+        return (outer & IN_REGION) | IN_RUNTIME |
+               (calls_through_register(address) ? CALLS_PROGRAM : 0);
+    /* A region that ends in memset() has jumped there, and left no frame of its own. */
+    if ((outer & IN_RUNTIME) && (role == ROLE_PROGRAM || (outer & CALLS_PROGRAM)))
+        return IN_REGION;
+    return outer;
+}
+
+void openmp_note_node(uint32_t node, uint32_t parent, const struct code_place *place,
+                      uintptr_t address)
+{
+    node_flags[node] = (uint8_t)flags_for(node_flags[parent], place, address);
+    has_run |= node_flags[node] & (IN_REGION | IN_RUNTIME);
+}
+
+enum activity openmp_activity(uint32_t node, enum activity plain)
+{
+    if ((node_flags[node] & IN_RUNTIME) && (plain == ACTIVITY_COMPUTE || plain == ACTIVITY_SLEEP))
+        return ACTIVITY_OPENMP_WAIT;
+    return (node_flags[node] & IN_REGION) && plain == ACTIVITY_COMPUTE ? ACTIVITY_OPENMP : plain;
+}
+
+bool openmp_runtime_holds(uintptr_t address)
+{
+    struct code_place place;
+    return modules_locate(address, &place) && roles[place.module] == ROLE_RUNTIME;
+}
+
+bool openmp_has_run(void)
+{
+    return has_run;
+}

@@ -1,0 +1,114 @@
+#include "sampler/watcher/window.h"
+
+#include "sampler/process.h"
+#include "sampler/settings.h"
+#include "sampler/thread.h"
+#include "sampler/watcher/cells.h"
+#include "sampler/watcher/metrics.h"
+#include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/timeline.h"
+#include "sampler/watcher/watcher.h"
+#include "sampler/wrap/files.h"
+
+#define NEVER INT64_MAX
+
+static bool is_closed;
+static bool is_paused;
+static bool is_recording;
+static bool program_has_chosen; /* it has called map_start_sampling() or map_stop_sampling() */
+static int64_t resume_at = NEVER;
+static int64_t pause_at = NEVER;
+
+bool window_is_recording(void)
+{
+    return is_recording && !(spool->header.flags & SPOOL_STORAGE_FULL);
+}
+
+bool window_is_paused(void)
+{
+    return is_paused;
+}
+
+int64_t window_next_change(void)
+{
+    return smaller(resume_at, pause_at);
+}
+
+static void clear(void)
+{
+    struct spool_header *header = &spool->header;
+    process_set_counting(false);
+    is_recording = false;
+    header->window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
+    header->samples = header->samples_dropped = header->samples_truncated = 0;
+    header->main_queued_ns = 0;
+    header->threads = (uint32_t)larger(1, threads_peak(true));
+    memset(spool->counts, 0, sizeof spool->counts);
+    memset(&spool->cpus, 0, sizeof spool->cpus);
+    files_restart(spool);
+    timeline_restart();
+    cells_restart();
+}
+
+static void follow_settings(int64_t now)
+{
+    is_paused = settings.delays_start || settings.start_after_ns;
+    resume_at = settings.start_after_ns ? now + settings.start_after_ns : NEVER;
+    pause_at = settings.stop_after_ns ? now + settings.stop_after_ns : NEVER;
+}
+
+void window_init(void)
+{
+    clear();
+    follow_settings(now_ns());
+}
+
+bool window_will_change(unsigned requests, int64_t now)
+{
+    return (requests & (WATCHER_CLOSE_WINDOW | WATCHER_PAUSE)) || now >= pause_at;
+}
+
+static void follow_requests(unsigned requests, int64_t now)
+{
+    /* A start with no stop before it means that the profile is to begin here. */
+    bool begins_here = (requests & WATCHER_RESUME) && !program_has_chosen && !is_paused;
+    if ((requests & WATCHER_RESTART_WINDOW) || begins_here)
+        clear();
+    if ((requests & WATCHER_RESTART_WINDOW) && !program_has_chosen)
+        follow_settings(now);
+    if (requests & (WATCHER_PAUSE | WATCHER_RESUME)) {
+        spool_set_flag(spool, SPOOL_WAS_PAUSED);
+        program_has_chosen = true;
+        is_paused = requests & WATCHER_PAUSE;
+        resume_at = NEVER;
+    }
+    is_closed = requests & WATCHER_CLOSE_WINDOW;
+}
+
+bool window_update(unsigned requests, int64_t now)
+{
+    if (!is_closed && !(spool->header.flags & SPOOL_STORAGE_FULL))
+        follow_requests(requests, now);
+    if (now >= resume_at) {
+        is_paused = false;
+        resume_at = NEVER;
+    }
+    if (now >= pause_at) {
+        is_paused = true;
+        resume_at = pause_at = NEVER;
+    }
+    if (is_paused && !is_closed)
+        spool_set_flag(spool, SPOOL_WAS_PAUSED);
+
+    bool begins = !is_recording && !is_paused && !is_closed;
+    is_recording = !is_paused && !is_closed;
+    if (begins) {
+        if (spool->header.window_ns == 0)
+            spool->header.window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
+        metrics_restart();
+        ledgers_restart(now_ns());
+    }
+    threads_set_timers(!is_paused);
+    process_set_counting(window_is_recording());
+    return begins;
+}
