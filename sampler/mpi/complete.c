@@ -36,17 +36,40 @@ static bool found_nothing(const struct invocation *invocation)
            !*(const int *)invocation->arguments.at[flag];
 }
 
+/* Fortran counts from 1, except in the mpi_f08 of MPICH 4.0. The last handle that the call has
+ * cleared shows which. */
+static int first_index(const struct invocation *invocation, const struct scratch *scratch,
+                       const int *indices, int count)
+{
+    if (!(invocation->arguments.binding & BINDING_FORTRAN))
+        return 0;
+    int cleared = scratch->count - 1;
+    while (cleared >= 0 && argument_request_at(&invocation->arguments, 1, cleared) ==
+                               scratch->requests[cleared].handle)
+        cleared--;
+    for (int i = 0; i < count && cleared >= 0; i++)
+        if (indices[i] == cleared + 1)
+            return 1;
+    return cleared < 0;
+}
+
+static void finish_listed(const struct invocation *invocation, const struct scratch *scratch,
+                          const int *indices, int count)
+{
+    int first = first_index(invocation, scratch, indices, count);
+    for (int i = 0; i < count; i++)
+        finish(invocation, scratch, indices[i] - first, i);
+}
+
 static void finish_all(const struct invocation *invocation, const struct scratch *scratch)
 {
     const word *at = invocation->arguments.at;
-    int first_index = invocation->arguments.binding & BINDING_FORTRAN ? 1 : 0;
     switch (invocation->description->handling) {
     case HANDLING_COMPLETE_ANY:
-        finish(invocation, scratch, *(const int *)at[2] - first_index, 0);
+        finish_listed(invocation, scratch, (const int *)at[2], 1);
         break;
     case HANDLING_COMPLETE_SOME:
-        for (int i = 0; i < *(const int *)at[2]; i++)
-            finish(invocation, scratch, ((const int *)at[3])[i] - first_index, i);
+        finish_listed(invocation, scratch, (const int *)at[3], *(const int *)at[2]);
         break;
     default:
         for (int i = 0; i < scratch->count; i++)
@@ -59,7 +82,9 @@ static void complete(struct invocation *invocation, int requests_index, struct s
     struct mpi_arguments *arguments = &invocation->arguments;
     bool has_receive = false;
     for (int i = 0; i < scratch.count; i++) {
-        scratch.requests[i] = requests_get(argument_request_at(arguments, requests_index, i));
+        word handle = argument_request_at(arguments, requests_index, i);
+        scratch.requests[i] = requests_get(handle);
+        scratch.requests[i].handle = handle;
         has_receive |= scratch.requests[i].is_receive;
     }
     int last = invocation->description->argument_count - 1;
