@@ -14,6 +14,8 @@
 #include "common/activity.h"
 #include "common/error.h"
 #include "common/metric.h"
+#include "common/spool_format.h"
+#include "merge/instruction_kind.h"
 
 #define PROFILE_NONE UINT32_MAX /* an index that names nothing */
 
@@ -30,18 +32,40 @@ struct profile_run {
     uint32_t nodes;
     uint32_t threads; /* the most in one process */
     bool complete;
-    double seconds; /* the longest window of any rank */
+    bool was_paused; /* the user chose a part of the run */
+    double seconds;  /* the longest window of any rank */
     double interval_seconds;
     uint64_t samples;
     uint64_t samples_dropped;
     uint64_t samples_truncated;
 };
 
+/* A CPU is what the kernel numbers: one hardware thread of a physical core. */
 struct profile_host {
     const char *name;
     uint32_t physical_cores;
     uint32_t logical_cores;
     uint64_t memory_bytes;
+
+    uint32_t ranks;
+    uint32_t cpus_allowed;  /* that some rank could run on; 0 if unknown */
+    uint32_t cores_allowed; /* the physical cores that those belong to */
+    uint32_t cpus_used;     /* that the ranks wanted for at least a tenth of the run */
+    uint32_t cores_used;
+    double mean_rss_bytes; /* of its ranks together; shared pages count for each rank */
+    double peak_rss_bytes; /* the greatest sum in any slot */
+};
+
+/* A CPU that some rank was allowed or used. Those of one host are adjacent, in order of number.
+ * Threads shared it if `demand_seconds` exceeds the run's length; CPUs share a physical core if
+ * they have the same host and `core`. */
+struct profile_cpu {
+    uint32_t host;
+    uint32_t cpu;
+    uint32_t core;         /* the lowest-numbered CPU of its physical core */
+    double demand_seconds; /* main and worker threads ran there, or waited for their turn */
+    uint32_t rank_count;   /* the ranks that wanted it for at least a tenth of their time */
+    uint32_t ranks[2];     /* the numbers of the two that wanted it most, or PROFILE_NONE */
 };
 
 /* The ranks that left data, in rank order. */
@@ -56,13 +80,34 @@ struct profile_rank {
     double activity_seconds[ACTIVITY_COUNT];
     double metric[METRIC_COUNT]; /* a gauge's mean; a counter's total */
     uint64_t peak_rss_bytes;
+
+    uint32_t openmp_threads; /* the most that the runtime ran at once, with the main one; or 0 */
+    uint32_t cpus_per_task;  /* as Slurm allotted them; 0 if unknown */
+    uint32_t cpus_allowed;
+    double main_queued_seconds;            /* of metric[METRIC_CPU_WAIT], the main thread's part */
+    double worker_seconds[ACTIVITY_COUNT]; /* summed over its THREAD_WORKER threads */
+};
+
+/* How code was compiled, as far as its file tells. */
+enum optimisation {
+    OPTIMISATION_UNKNOWN,
+    OPTIMISATION_OFF,
+    OPTIMISATION_ON
 };
 
 struct profile_library {
     const char *name; /* the base name */
     const char *path;
-    bool has_lines;  /* debug information was found */
-    bool is_runtime; /* a language's or MPI's: its wrapped calls count for its caller's line */
+    bool has_lines;       /* debug information was found */
+    bool is_runtime;      /* a language's or MPI's: its wrapped calls count for its caller's line */
+    const char *compiler; /* with its options, if they were recorded; "" if unknown */
+    enum optimisation optimisation; /* of most of its sampled time */
+};
+
+/* Self time in ACTIVITY_COMPUTE and ACTIVITY_OPENMP, by kind of instruction. */
+struct profile_instructions {
+    double main[INSTRUCTION_KIND_COUNT];
+    double workers[INSTRUCTION_KIND_COUNT];
 };
 
 struct profile_file {
@@ -78,6 +123,8 @@ struct profile_function {
     uint32_t file;    /* or PROFILE_NONE */
     double self_seconds;
     double total_seconds;
+    enum optimisation optimisation;
+    struct profile_instructions instructions;
 };
 
 /* A line's self time includes the wrapped calls (MPI, I/O, sleeps) that it makes itself, or
@@ -88,6 +135,7 @@ struct profile_line {
     uint32_t function;
     double self_seconds;
     double total_seconds;
+    struct profile_instructions instructions;
 };
 
 /* The tree of stacks, with one node for each source line of each call path. An inlined call is a
@@ -99,8 +147,37 @@ struct profile_node {
     uint32_t line; /* or 0 */
     bool inlined;
     double self_seconds[ACTIVITY_COUNT];
-    double worker_self_seconds; /* THREAD_WORKER */
-    double helper_self_seconds; /* THREAD_HELPER */
+    double worker_self_seconds;            /* THREAD_WORKER */
+    double helper_self_seconds;            /* THREAD_HELPER */
+    double worker_seconds[ACTIVITY_COUNT]; /* worker_self_seconds, by activity */
+    struct profile_instructions instructions;
+};
+
+/* An outermost OpenMP parallel region, over all ranks and all paths that reach it; longest first.
+ * Workers that idle between regions belong to none. Its outlined function is named
+ * "FUNCTION [OpenMP region at line N]", whichever compiler made it. */
+struct profile_region {
+    uint32_t function; /* that holds the directive */
+    uint32_t outlined; /* the function that its threads run, or PROFILE_NONE if none was seen */
+    uint32_t file;     /* or PROFILE_NONE */
+    uint32_t line;     /* or 0 */
+    uint32_t threads; /* the team's size: that of the ranks' largest, or more if the work says so */
+    double seconds;   /* the main threads, from entering to leaving */
+    double main_wait_seconds; /* of those, in the runtime */
+    double work_seconds;      /* all threads, outside the runtime */
+    double wait_seconds;      /* all threads: the team's size times `seconds`, less the work */
+};
+
+/* A file that the program read or wrote, over all ranks; most seconds first, then most bytes.
+ * "[stdout]", "[pipe]" and the like are not paths, and "[other files]" holds what is not listed. */
+struct profile_io_file {
+    const char *path;
+    uint32_t ranks; /* how many used it */
+    uint64_t reads;
+    uint64_t writes;
+    uint64_t bytes_read;
+    uint64_t bytes_written;
+    double seconds;
 };
 
 /* A wrapped function. Calls and bytes are of all threads; for I/O, sent is written. */
@@ -153,6 +230,15 @@ struct profile {
     size_t node_count;
     struct profile_call *calls;
     size_t call_count;
+    struct profile_cpu *cpus;
+    size_t cpu_count;
+    struct profile_region *regions;
+    size_t region_count;
+    struct profile_io_file *io_files;
+    size_t io_file_count;
+
+    uint64_t sizes[SIZE_KIND_COUNT][SPOOL_SIZE_BINS]; /* of all ranks: see `enum size_kind` */
+    struct profile_instructions instructions;         /* of the whole run */
 
     /* The timeline. The last slot ends at run.seconds, so it may be short. Activities are in
      * seconds; a gauge is its mean during the slot, a counter what the slot added. Each
@@ -161,7 +247,8 @@ struct profile {
     size_t slot_count;
     double slot_seconds;
     struct profile_series activity[ACTIVITY_COUNT];
-    struct profile_series metric[METRIC_COUNT];
+    struct profile_series metric[METRIC_COUNT]; /* energy: across the ranks that read it */
+    struct profile_series instruction[INSTRUCTION_KIND_COUNT]; /* main-thread seconds */
 
     struct profile_storage *storage; /* private */
 };
