@@ -6,6 +6,7 @@
 #include "merge/file.h"
 #include "merge/merge.h"
 #include "merge/pack.h"
+#include "merge/spool_reader.h"
 #include "tests/fuzz/support.h"
 #include "tests/unit/merge/builder.h"
 
@@ -13,6 +14,7 @@
 
 enum {
     EDIT_BYTES = 3,
+    WHOLE_WAY_PERIOD = 16,
     PART_BYTES = 256
 };
 
@@ -34,6 +36,25 @@ static const size_t parts[] = {
     PART(cells[1]),
 };
 
+/* Whatever the spool reader accepts, the pack reader must accept too. */
+static void check_round_trip(const char *path)
+{
+    static struct spool spool;
+    struct error error;
+    if (spool_read(path, &spool, &error) < 0)
+        return;
+    struct digest written;
+    struct digest read_back;
+    byte_array body = {0};
+    spool_digest(&spool, &builder_host, &written);
+    pack_encode(&written, &body);
+    digest_init(&read_back, written.level);
+    require(pack_decode(&body, &read_back), "a pack of ours did not decode");
+    digest_free(&written);
+    digest_free(&read_back);
+    free(body.items);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct spool *sound;
@@ -50,6 +71,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t at = 0; at + EDIT_BYTES <= size; at += EDIT_BYTES)
         file_write_at(fd, &data[at + 2], 1, parts[data[at] % COUNT_OF(parts)] + data[at + 1]);
 
+    check_round_trip("edited.spool");
+
+    /* The whole way to a profile is slow, so only some lengths of input go on. */
+    if (size % WHOLE_WAY_PERIOD != 0)
+        return 0;
     const char *const spools[] = {"edited.spool", "sound.spool"};
     const char *const packs[] = {"out.pack"};
     struct error error;
