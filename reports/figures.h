@@ -2,7 +2,7 @@
  * and the layout_*.c files only lay them out.
  *
  * A new row is one section_add() call, and appears in every format. A new section is a function
- * and its line in SECTIONS. A new piece of advice is a function and its line in advice.c. */
+ * and its line in SECTIONS. A new piece of advice is a function and its line in advice.h. */
 #ifndef REPORTS_FIGURES_H
 #define REPORTS_FIGURES_H
 

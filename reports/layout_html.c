@@ -103,13 +103,13 @@ static void print_columns(const struct page *page, const struct table *table)
     const struct column *columns = table->form->columns;
     fputs("<table class=\"grid\">\n<tr>", page->out);
     for (size_t i = 0; i < table->column_count; i++)
-        if (!table_column_is_empty(table, i))
+        if (!table_column_is_hidden(table, i))
             fprintf(page->out, "<th scope=\"col\"%s>%s</th>",
                     table_column_is_text(table, i) ? "" : " class=\"number\"", columns[i].title);
     for (size_t row = 0; row < table->row_count; row++) {
         fputs("</tr>\n<tr>", page->out);
         for (size_t i = 0; i < table->column_count; i++)
-            if (!table_column_is_empty(table, i))
+            if (!table_column_is_hidden(table, i))
                 print_cell(page, &columns[i], table_cell(table, row, i));
     }
     fputs("</tr>\n</table>\n", page->out);

@@ -35,8 +35,10 @@ void table_add(struct table *table, const struct value cells[TABLE_COLUMNS_MAX])
                table->column_count * sizeof *cells);
 }
 
-bool table_column_is_empty(const struct table *table, size_t column)
+bool table_column_is_hidden(const struct table *table, size_t column)
 {
+    if (table->form->columns[column].flags & COLUMN_DATA)
+        return true;
     for (size_t row = 0; row < table->row_count; row++) {
         const struct value *cell = table_cell(table, row, column);
         if (value_is_text(cell) ? cell->text && *cell->text : cell->unit != UNIT_NONE)
@@ -83,7 +85,7 @@ static size_t natural_width(const struct layout *layout, size_t index)
 {
     const struct table *table = layout->table;
     const struct column *column = &table->form->columns[index];
-    if (table_column_is_empty(table, index))
+    if (table_column_is_hidden(table, index))
         return 0;
     size_t widest = strlen(column->title);
     for (size_t row = 0; row < table->row_count; row++) {

@@ -11,9 +11,10 @@ enum {
 };
 
 enum column_flag {
-    COLUMN_NAME = 1 << 0,    /* function names, which are shortened in their own way */
-    COLUMN_CODE = 1 << 1,    /* set in a fixed-width font */
-    COLUMN_OPTIONAL = 1 << 2 /* left out on a narrow terminal, rightmost first */
+    COLUMN_NAME = 1 << 0,     /* function names, which are shortened in their own way */
+    COLUMN_CODE = 1 << 1,     /* set in a fixed-width font */
+    COLUMN_OPTIONAL = 1 << 2, /* left out on a narrow terminal, rightmost first */
+    COLUMN_DATA = 1 << 3      /* only CSV and JSON carry it */
 };
 
 struct column {
@@ -58,8 +59,8 @@ static inline bool table_is_list(const struct table *table)
     return table->column_count == 1;
 }
 
-/* People are not shown a column in which every cell is empty. */
-bool table_column_is_empty(const struct table *table, size_t column);
+/* People are not shown a column in which every cell is empty, or one of COLUMN_DATA. */
+bool table_column_is_hidden(const struct table *table, size_t column);
 bool table_column_is_text(const struct table *table, size_t column);
 
 /* Copies one line of a cell's text to `fitted` (TEXT_BYTES_MAX), within `width` unless it is 0. */
