@@ -13,6 +13,12 @@
 /* Set by the sampler in mpirun and mpiexec, and the same in every rank of that launch. */
 #define ENV_LAUNCH_ID "MAP_LAUNCH_ID"
 
+/* Set if the program was started by no launcher, whatever Slurm's variables say. */
+#define ENV_ALONE "MAP_TASK_IS_ALONE"
+
+/* Set by `map --profile` in its launcher. The plugin leaves such a step alone. */
+#define ENV_RUN_STAGING "MAP_RUN_STAGING"
+
 /* Whole milliseconds. Public; FORGE_ and ALLINEA_ may stand for MAP_. */
 #define ENV_INTERVAL "MAP_SAMPLER_INTERVAL"
 #define INTERVAL_MS_DEFAULT 4

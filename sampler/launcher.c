@@ -9,49 +9,13 @@
 #include <sys/stat.h>
 
 #include "common/environment.h"
+#include "common/launcher_role.h"
 #include "common/preload.h"
 #include "sampler/kernel.h"
-
-enum role {
-    ROLE_PROGRAM,
-    ROLE_SUBMITS,  /* its tasks are profiled only if the sampler is injected there anew */
-    ROLE_LAUNCHES, /* its ranks inherit the sampler */
-    ROLE_RELAYS
-};
-
-/* A name also matches with a suffix after a dot, as in mpiexec.hydra. */
-static const struct {
-    const char *name;
-    enum role role;
-} roles[] = {
-    {"srun", ROLE_SUBMITS},
-    {"sbatch", ROLE_SUBMITS},
-    {"salloc", ROLE_SUBMITS},
-    {"mpirun", ROLE_LAUNCHES},
-    {"mpiexec", ROLE_LAUNCHES},
-    {"orterun", ROLE_LAUNCHES},
-    {"prterun", ROLE_LAUNCHES},
-    {"oshrun", ROLE_LAUNCHES},
-    {"prte", ROLE_RELAYS},
-    {"orted", ROLE_RELAYS},
-    {"prted", ROLE_RELAYS},
-    {"hydra_pmi_proxy", ROLE_RELAYS},
-    {"hydra_bstrap_proxy", ROLE_RELAYS},
-};
 
 static struct launch launch;
 static char launch_id[sizeof((struct spool_header *)NULL)->launch_id];
 static long task_pid;
-
-static enum role own_role(void)
-{
-    const char *name = program_invocation_short_name;
-    size_t length = strcspn(name, ".");
-    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
-        if (strlen(roles[i].name) == length && memcmp(roles[i].name, name, length) == 0)
-            return roles[i].role;
-    return ROLE_PROGRAM;
-}
 
 /* -1 unless the variable holds a whole number. */
 static long read_number(const char *name)
@@ -81,7 +45,8 @@ static void read_launch(void)
     } else if (read_number("MPI_LOCALRANKID") >= 0 && read_number("PMI_RANK") >= 0) {
         set_launch(LAUNCHER_MPIRUN, read_number("PMI_RANK"), read_number("PMI_SIZE"),
                    read_number("MPI_LOCALRANKID"));
-    } else if (read_number("SLURM_STEP_ID") >= 0) { /* batch and interactive steps have none */
+    } else if (read_number("SLURM_STEP_ID") >= 0 && /* batch and interactive steps have none */
+               !getenv(ENV_ALONE)) {
         long rank = read_number("PMIX_RANK");
         rank = rank < 0 ? read_number("PMI_RANK") : rank;
         set_launch(LAUNCHER_SLURM, rank < 0 ? read_number("SLURM_PROCID") : rank,
@@ -122,7 +87,7 @@ bool launcher_allows_sampling(void)
 {
     task_pid = read_number(ENV_TASK_PID);
     read_launch();
-    enum role role = own_role();
+    enum launcher_role role = launcher_role_of(program_invocation_short_name);
     if (role == ROLE_SUBMITS)
         leave_environment();
     if (role == ROLE_LAUNCHES)
