@@ -16,6 +16,7 @@ const char *path_format(char path[PATH_MAX], const char *format, ...)
 const char *path_parent(char parent[PATH_MAX], const char *path);
 
 bool path_has_suffix(const char *path, const char *suffix);
+bool path_is_directory(const char *path);
 
 /* The one judge of trust: a real directory of this user's, that nobody else can write. */
 int directory_check_private(const char *path, struct error *error);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/destination.h"
 #include "common/environment.h"
 #include "common/files.h"
 #include "common/number.h"
@@ -42,12 +42,6 @@ static int take_interval(const char *value, bool inherited, struct error *error)
                      INTERVAL_MS_MIN, INTERVAL_MS_MAX);
 }
 
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static int take_output(const char *value, bool inherited, struct error *error)
 {
     /* It was checked and made absolute at submission, and the script may have moved since. */
@@ -55,22 +49,7 @@ static int take_output(const char *value, bool inherited, struct error *error)
         path_format(options.output, "%s", getenv(JOB_OUTPUT));
         return 0;
     }
-    if (!*value)
-        return error_set(error, EINVAL, "--map-output needs a file name or a directory");
-
-    char parent[PATH_MAX], directory[PATH_MAX];
-    const char *name = is_directory(value) ? "" : basename(value);
-    const char *given = *name ? path_parent(parent, value) : value;
-    if (!realpath(given, directory) || (errno = ENOTDIR, !is_directory(directory)) ||
-        access(directory, W_OK | X_OK) < 0)
-        return error_set(error, errno,
-                         "cannot write the profile in %s: %m; give --map-output a file in a "
-                         "directory that exists and that you can write",
-                         given);
-    if (strlen(name) > NAME_MAX - 40 ||
-        !*path_format(options.output, "%s/%s", directory[1] ? directory : "", name))
-        return error_set(error, ENAMETOOLONG, "bad --map-output: %m");
-    return 0;
+    return destination_resolve(options.output, value, "--map-output", error);
 }
 
 static struct {

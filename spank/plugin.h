@@ -57,11 +57,6 @@ struct srun_arguments {
 };
 void srun_arguments_read(struct srun_arguments *arguments);
 
-/* destination.c: plans the staging directory in the first of these that the user can write: the
- * directory of `output`, `step_directory`, the working directory, `home`. Any may be NULL or "". */
-int destination_choose(char staging[PATH_MAX], const char *output, const char *step_directory,
-                       const char *home, struct error *error);
-
 /* task.c */
 void task_prepare(spank_t spank, struct plugstack plugstack);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/destination.h"
 #include "common/environment.h"
 #include "common/ticket.h"
 #include "spank/door.h"
@@ -71,7 +72,7 @@ void submit_export(struct plugstack plugstack)
     export_nothing();
     const struct options *options = options_get();
     export_text(JOB_OUTPUT, options->output);
-    if (!options->on)
+    if (!options->on || getenv(ENV_RUN_STAGING)) /* `map --profile` makes the one profile */
         return;
 
     static bool config_was_checked;

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/destination.h"
 #include "common/environment.h"
 #include "common/files.h"
 #include "common/number.h"
@@ -72,9 +73,7 @@ static int fill_ticket(spank_t spank, const struct config *config, struct ticket
     job_copy(spank, JOB_STAGING, ticket->staging, sizeof ticket->staging);
 
     const char *output = job_getenv(spank, JOB_OUTPUT);
-    const char *name = output ? basename(output) : "";
-    size_t length = strlen(name) - (path_has_suffix(name, ".map") ? strlen(".map") : 0);
-    snprintf(ticket->name, sizeof ticket->name, "%.*s", (int)length, name);
+    destination_name(ticket, output);
 
     /* Array tasks and requeued jobs share sbatch's environment, so each plans its own run. */
     if (step == SLURM_BATCH_SCRIPT) {
