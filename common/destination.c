@@ -1,13 +1,3 @@
-<<<<<<< Updated upstream
-/* Where a run's files go. Runs as the user, in srun or in a batch script's task. */
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "common/files.h"
-#include "common/ticket.h"
-#include "spank/plugin.h"
-=======
 #include "common/destination.h"
 
 #include <errno.h>
@@ -38,7 +28,6 @@ int destination_resolve(char output[PATH_MAX], const char *value, const char *op
         return error_set(error, ENAMETOOLONG, "bad %s: %m", option);
     return 0;
 }
->>>>>>> Stashed changes
 
 int destination_choose(char staging[PATH_MAX], const char *output, const char *step_directory,
                        const char *home, struct error *error)
@@ -63,8 +52,6 @@ int destination_choose(char staging[PATH_MAX], const char *output, const char *s
     /* The data then waits on the nodes, which say how to finish it. */
     return realpath(".", directory) ? staging_path_new(staging, directory, error) : -1;
 }
-<<<<<<< Updated upstream
-=======
 
 void destination_name(struct ticket *ticket, const char *output)
 {
@@ -72,4 +59,3 @@ void destination_name(struct ticket *ticket, const char *output)
     size_t length = strlen(name) - (path_has_suffix(name, ".map") ? strlen(".map") : 0);
     snprintf(ticket->name, sizeof ticket->name, "%.*s", (int)length, name);
 }
->>>>>>> Stashed changes
