@@ -22,12 +22,13 @@ enum {
 
 /* The CFA is the caller's stack pointer. The return address is the word below it. */
 enum rule_kind {
-    RULE_NONE,      /* no information, or some that we do not follow */
-    RULE_OFFSET,    /* CFA = register + offset */
-    RULE_INDIRECT,  /* CFA = the word at register + offset: a frame that realigns the stack */
-    RULE_PLT,       /* a lazy-binding stub, whose CFA depends on the place within it */
-    RULE_SIGNAL,    /* the kernel's signal frame */
-    RULE_OUTERMOST, /* the thread's first frame */
+    RULE_NONE,        /* no information, or some that we do not follow */
+    RULE_OFFSET,      /* CFA = register + offset */
+    RULE_INDIRECT,    /* CFA = the word at register + offset: a frame that realigns the stack */
+    RULE_PLT,         /* a lazy-binding stub, whose CFA depends on the place within it */
+    RULE_SIGNAL,      /* the kernel's signal frame */
+    RULE_OUTERMOST,   /* the thread's first frame */
+    RULE_UNKNOWN_CODE /* the address is outside the code map */
 };
 
 /* Where the caller's value of a register is: words from the CFA, or one of these. */

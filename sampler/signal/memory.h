@@ -29,11 +29,16 @@ static inline void memory_init(struct memory *memory, uintptr_t trusted_start, s
 
 bool memory_read_untrusted(struct memory *memory, uintptr_t address, void *out, size_t size);
 
+static inline bool memory_is_trusted(const struct memory *memory, uintptr_t address, size_t size)
+{
+    uintptr_t offset = address - memory->trusted_start;
+    return offset < memory->trusted_size && memory->trusted_size - offset >= size;
+}
+
 /* May change errno. */
 static inline bool memory_read(struct memory *memory, uintptr_t address, void *out, size_t size)
 {
-    uintptr_t offset = address - memory->trusted_start;
-    if (offset >= memory->trusted_size || memory->trusted_size - offset < size)
+    if (!memory_is_trusted(memory, address, size))
         return memory_read_untrusted(memory, address, out, size);
     memcpy(out, (const void *)address, size);
     return true;

@@ -19,6 +19,8 @@ static struct cache_entry {
     atomic_uint_least64_t rule;
 } cache[1 << CACHE_BITS];
 
+typedef uintptr_t __attribute__((aligned(1), may_alias)) unaligned_word;
+
 union packed_rule {
     struct frame_rule rule;
     uint64_t bits;
@@ -34,11 +36,11 @@ static inline struct cache_entry *cache_entry_for(uint64_t key)
     return &cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
 }
 
-static inline bool cache_get(uint64_t key, union packed_rule *packed)
+static inline bool cache_get(uint64_t key, uint64_t *bits)
 {
     struct cache_entry *entry = cache_entry_for(key);
-    packed->bits = atomic_load_explicit(&entry->rule, memory_order_relaxed);
-    return (atomic_load_explicit(&entry->check, memory_order_relaxed) ^ packed->bits) == key;
+    *bits = atomic_load_explicit(&entry->rule, memory_order_relaxed);
+    return (atomic_load_explicit(&entry->check, memory_order_relaxed) ^ *bits) == key;
 }
 
 static void cache_set(struct cache_entry *entry, uint64_t key, uint64_t bits)
@@ -53,20 +55,28 @@ void unwind_forget_rules(void)
         cache_set(&cache[i], 0, 0);
 }
 
-__attribute__((noinline)) static bool learn_rule(uintptr_t address, union packed_rule *packed)
+__attribute__((noinline)) static uint64_t learn_rule(uintptr_t address)
 {
     int range = code_map_find(address);
     if (range < 0)
-        return false;
+        return (union packed_rule){.rule.kind = RULE_UNKNOWN_CODE}.bits;
     struct cfi_row row;
     cfi_find_row(&code_map.ranges[range], address, &row);
-    packed->rule = row.rule;
+    uint64_t bits = (union packed_rule){.rule = row.rule}.bits;
 
     uintptr_t block = address - address % BLOCK_BYTES;
     uint64_t key =
         row.start <= block && row.end >= block + BLOCK_BYTES ? block_key(address) : address;
-    cache_set(cache_entry_for(key), key, packed->bits);
-    return true;
+    cache_set(cache_entry_for(key), key, bits);
+    return bits;
+}
+
+static inline struct frame_rule rule_for(uintptr_t address)
+{
+    uint64_t bits;
+    if (!cache_get(block_key(address), &bits) && !cache_get(address, &bits))
+        bits = learn_rule(address);
+    return (union packed_rule){.bits = bits}.rule;
 }
 
 static inline uintptr_t register_value(const struct unwind_position *position, unsigned number)
@@ -85,10 +95,16 @@ static inline uintptr_t register_value(const struct unwind_position *position, u
                : 0;
 }
 
-static inline uintptr_t word_or_zero(struct memory *memory, uintptr_t address)
+__attribute__((noinline)) static uintptr_t untrusted_word(struct memory *memory, uintptr_t address)
 {
     uintptr_t word;
     return memory_read_word(memory, address, &word) ? word : 0;
+}
+
+static inline uintptr_t word_or_zero(struct memory *memory, uintptr_t address)
+{
+    return memory_is_trusted(memory, address, WORD) ? *(const unaligned_word *)address
+                                                    : untrusted_word(memory, address);
 }
 
 static inline uintptr_t caller_value(struct memory *memory, int8_t saved, uintptr_t value,
@@ -143,11 +159,9 @@ static inline enum unwind_result walk(struct unwind_position *position, struct m
         frames[*depth] = *depth > 0 ? address + 1 : position->pc;
         ++*depth;
 
-        union packed_rule packed;
-        if (!cache_get(block_key(address), &packed) && !cache_get(address, &packed) &&
-            !learn_rule(address, &packed))
+        struct frame_rule rule = rule_for(address);
+        if (rule.kind == RULE_UNKNOWN_CODE)
             return UNWIND_UNKNOWN_CODE;
-        struct frame_rule rule = packed.rule;
         if (rule.kind == RULE_OUTERMOST)
             return UNWIND_COMPLETE;
         if (rule.kind == RULE_NONE)

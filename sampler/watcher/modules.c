@@ -21,6 +21,7 @@ static struct loaded_object {
     uintptr_t bias;
     uint64_t identity;
     uint16_t module;
+    bool is_sampler;
     bool is_permanent;
     bool is_present;
 } objects[CODE_MAP_RANGES];
@@ -192,6 +193,9 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
                                             .is_permanent = !scan->is_past_loader,
                                             .is_present = true};
     describe_range(info, objects[index].is_permanent, &code_map.ranges[index]);
+    const struct code_range *range = &code_map.ranges[index];
+    objects[index].is_sampler =
+        (uintptr_t)add_object >= range->start && (uintptr_t)add_object < LOAD(range->end);
     if (index == count)
         STORE(code_map.count, count + 1);
 }
@@ -268,13 +272,16 @@ void modules_after_fork(void)
 
 bool modules_locate(uintptr_t address, struct code_place *place)
 {
-    int index = code_map_find(address);
+    static int index = -1; /* neighbouring frames are often in one module */
+    if (index < 0 || address < code_map.ranges[index].start ||
+        address >= LOAD(code_map.ranges[index].end))
+        index = code_map_find(address);
     if (index < 0 || objects[index].module == NO_MODULE ||
         address - objects[index].bias > UINT32_MAX)
         return false;
     *place = (struct code_place){.address = (uint32_t)(address - objects[index].bias),
                                  .module = objects[index].module,
-                                 .is_sampler = index == code_map_find((uintptr_t)modules_locate),
+                                 .is_sampler = objects[index].is_sampler,
                                  .is_permanent = objects[index].is_permanent};
     return true;
 }

@@ -11,21 +11,21 @@ enum {
     UNSAMPLED = 2,
     NO_ROOM = SPOOL_NODES,
     FIRST_INDEX_SIZE = 1024,
-    LAST_INDEX_SIZE = 128 * 1024,
-    MEMO_BITS = 12
+    LAST_INDEX_SIZE = 128 * 1024
 };
 
 /* Open addressing; holds nodes, and the root marks a free entry. */
 static uint32_t node_index[LAST_INDEX_SIZE];
 static size_t index_size = FIRST_INDEX_SIZE;
 
-/* Spares most frames the search for their module. */
-static struct memo {
-    uintptr_t address;
-    uint32_t parent_and_kind;
-    uint32_t node;
-} memos[1 << MEMO_BITS];
-static unsigned memo_generation;
+/* The last stack's return addresses, outermost first. Most of the next one is the same. */
+static struct {
+    uint32_t base;
+    unsigned generation;
+    unsigned depth;
+    uintptr_t frames[STACK_MAX_DEPTH];
+    uint32_t nodes[STACK_MAX_DEPTH];
+} previous;
 
 static uint64_t mix(uint64_t a, uint32_t b)
 {
@@ -98,32 +98,35 @@ static uint32_t add_address(uint32_t parent, uintptr_t address, enum frame_kind 
     return intern_code(node, &place, address - (kind == FRAME_RETURN));
 }
 
-static uint32_t add_frame(uint32_t parent, uintptr_t address, enum frame_kind kind)
+/* How many of the outer frames are those of the stack before. */
+static unsigned shared_depth(const struct sample *sample, const uintptr_t *frames, uint32_t base)
 {
-    struct memo *memo = &memos[mix(address, parent) >> (64 - MEMO_BITS)];
-    uint32_t parent_and_kind = parent * FRAME_KIND_COUNT + kind;
-    if (memo->address == address && memo->parent_and_kind == parent_and_kind)
-        return memo->node;
-    uint32_t node = add_address(parent, address, kind, false);
-    if (node != NO_ROOM && spool->nodes[node].kind != FRAME_UNKNOWN)
-        *memo = (struct memo){address, parent_and_kind, node};
-    return node;
+    unsigned shared = 0;
+    if (base == previous.base && modules_generation() == previous.generation &&
+        !(sample->flags & SAMPLE_IN_DLCLOSE))
+        while (shared < previous.depth && shared + 1 < sample->depth &&
+               previous.frames[shared] == frames[sample->depth - 1 - shared])
+            shared++;
+    previous.base = base;
+    previous.generation = modules_generation();
+    return previous.depth = shared;
 }
 
 uint32_t stack_tree_add(const struct sample *sample, const uintptr_t *frames)
 {
-    if (memo_generation != modules_generation()) {
-        memo_generation = modules_generation();
-        memset(memos, 0, sizeof memos);
-    }
     uint32_t node = sample->flags & SAMPLE_TRUNCATED ? TRUNCATED : ROOT;
-    uint32_t next = node;
-    for (unsigned i = sample->depth; i-- > 0 && next != NO_ROOM;) {
+    unsigned shared = shared_depth(sample, frames, node);
+    uint32_t next = node = shared ? previous.nodes[shared - 1] : node;
+    for (unsigned i = sample->depth - shared; i-- > 0 && next != NO_ROOM;) {
         enum frame_kind kind =
             i == 0 && (sample->flags & SAMPLE_INTERRUPTED) ? FRAME_SAMPLED : FRAME_RETURN;
-        next = sample->flags & SAMPLE_IN_DLCLOSE ? add_address(node, frames[i], kind, true)
-                                                 : add_frame(node, frames[i], kind);
+        next = add_address(node, frames[i], kind, sample->flags & SAMPLE_IN_DLCLOSE);
         node = next == NO_ROOM ? node : next;
+        if (next != NO_ROOM && spool->nodes[node].kind == FRAME_RETURN &&
+            previous.depth == sample->depth - 1 - i) {
+            previous.frames[previous.depth] = frames[i];
+            previous.nodes[previous.depth++] = node;
+        }
     }
     if (sample->call != CALL_NONE) {
         struct spool_node call = {.parent = node, .address = sample->call, .kind = FRAME_CALL};

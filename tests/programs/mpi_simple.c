@@ -4,9 +4,13 @@
 
 #include "work.h"
 
+#ifndef SECONDS
+#define SECONDS 0.3
+#endif
+
 NAMED static void work(void)
 {
-    burn(0.3);
+    burn(SECONDS);
 }
 
 int main(int argc, char **argv)
