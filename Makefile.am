@@ -9,6 +9,11 @@ loadabledir = $(pkglibdir)
 loadable_compile_flags = -fPIC -fvisibility=hidden
 loadable_link_flags = -shared -Wl,-z,now -Wl,-z,relro -Wl,--as-needed
 
+# Followed by a template's name, prints it with the installation's paths.
+fill_in_paths = $(AM_V_GEN)$(MKDIR_P) $(@D) && sed -e 's|@bindir[@]|$(bindir)|g' \
+	-e 's|@libdir[@]|$(libdir)|g' -e 's|@includedir[@]|$(includedir)|g' \
+	-e 's|@mandir[@]|$(mandir)|g' -e 's|@datadir[@]|$(datadir)|g' -e 's|@VERSION[@]|$(VERSION)|g'
+
 bin_PROGRAMS =
 pkglibexec_PROGRAMS =
 loadable_PROGRAMS =
@@ -27,6 +32,8 @@ include sampler/Makemodule.am
 include merge/Makemodule.am
 include reports/Makemodule.am
 include finish/Makemodule.am
+include launch/Makemodule.am
+include control/Makemodule.am
 include cli/Makemodule.am
 include spank/Makemodule.am
 include tests/Makemodule.am

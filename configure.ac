@@ -5,6 +5,11 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
+dnl The loader has no way to quote either character.
+AS_CASE(["$prefix$exec_prefix$libdir$libexecdir"], [*[[\ :]]*],
+    [AC_MSG_ERROR([the installation's path has a space or a colon in it, which LD_PRELOAD takes as
+the end of a library's name: choose another --prefix, or give it a symbolic link to this one])])
+
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB

@@ -10,7 +10,8 @@
 
 enum {
     WORD_BYTES_MAX = 40,
-    HELP_INDENT = 22
+    SECONDS_MAX = 1000 * 1000 * 1000,
+    HELP_INDENT = 25
 };
 
 enum {
@@ -105,6 +106,17 @@ size_t options_choose(const struct command *command, const char *what, const cha
     usage_error(command, "unknown %s \"%.80s\": choose from %s", what, word, list);
 }
 
+static bool has_name(const struct option_spec *option, const char *name)
+{
+    for (const char *alias = option->alias; alias && *alias; alias += *alias == ' ') {
+        size_t length = strcspn(alias, " ");
+        if (strlen(name) == length && memcmp(alias, name, length) == 0)
+            return true;
+        alias += length;
+    }
+    return strcmp(name, option->name) == 0;
+}
+
 static size_t find_option(const struct command *command, const char *word)
 {
     char name[2 * WORD_BYTES_MAX];
@@ -112,9 +124,10 @@ static size_t find_option(const struct command *command, const char *word)
     struct suggestion best = {0};
     const struct option_spec *option;
     for (size_t i = 0; (option = option_at(command, i)); i++) {
-        if (strcmp(name, option->name) == 0 || (option->alias && strcmp(name, option->alias) == 0))
+        if (has_name(option, name))
             return i;
-        consider(&best, name, option->name);
+        if (option->help)
+            consider(&best, name, option->name);
     }
     if (best.word)
         usage_error(command, "unknown option %s: did you mean %s?", name, best.word);
@@ -130,12 +143,15 @@ static void print_help(const struct command *command)
 
     const struct option_spec *option;
     for (size_t i = 0; (option = option_at(command, i)); i++) {
+        if (!option->help)
+            continue;
+        const char *alias = option->alias ? option->alias : "";
         int used =
-            printf("  %s%s%s%s%s", option->alias ? option->alias : "", option->alias ? ", " : "",
+            printf("  %.*s%s%s%s%s", (int)strcspn(alias, " "), alias, *alias ? ", " : "",
                    option->name, option->value ? "=" : "", option->value ? option->value : "");
         printf("%*s%s\n", used < HELP_INDENT ? HELP_INDENT - used : 1, "", option->help);
     }
-    printf("\nExit status: 0 done, 1 failed, 2 bad usage.\n");
+    printf("\nExit status: the program's after a launch; else 0 done, 1 failed, 2 bad usage.\n");
 }
 
 static _Noreturn void answer_built_in(const struct command *command, size_t which)
@@ -161,13 +177,14 @@ static char **read_option(const struct command *command, char **word, const char
     if (index >= command->option_count)
         answer_built_in(command, index - command->option_count);
 
+    bool takes_any = option->value && strcmp(option->value, OPTION_VALUE_WORDS) == 0;
     if (!option->value)
         value = "";
     else if (value)
         value++;
-    else if (*word && strncmp(*word, "--", 2) != 0)
+    else if (*word && (takes_any || strncmp(*word, "--", 2) != 0))
         value = *word++;
-    if (!value || (option->value && !*value))
+    if (!value || (option->value && !*value && !takes_any))
         usage_error(command, "%s needs a value: %s=%s", option->name, option->name, option->value);
     values[index] = value;
     return word;
@@ -198,6 +215,17 @@ char **options_parse(const struct command *command, char **argv, const char **va
         *kept++ = *word++;
     *kept = NULL;
     return argv + 1;
+}
+
+double options_seconds(const struct command *command, const char **values, size_t option)
+{
+    char *end;
+    double number = strtod(values[option], &end);
+    if (end == values[option] || (*end && strcmp(end, "s") != 0) ||
+        !(number >= 0 && number <= SECONDS_MAX))
+        usage_error(command, "%s takes seconds, such as 2.5, not \"%.80s\"",
+                    command->options[option].name, values[option]);
+    return number;
 }
 
 const char *options_one_profile(const struct command *command, char **operands)

@@ -13,11 +13,14 @@ enum exit_status {
     STATUS_USAGE
 };
 
+/* A value of this name may be empty, or begin with "--". */
+#define OPTION_VALUE_WORDS "WORDS"
+
 struct option_spec {
     const char *name;  /* "--show"; takes its value after "=", or as the next word */
-    const char *alias; /* "-o"; may be NULL */
+    const char *alias; /* "-o", or several with spaces between; help shows the first; or NULL */
     const char *value; /* what the value is called; NULL for a flag */
-    const char *help;
+    const char *help;  /* NULL for an option that is known only to be refused */
 };
 
 struct command {
@@ -45,6 +48,9 @@ _Noreturn void usage_error(const struct command *command, const char *format, ..
  * nearest. `what` is a noun, such as "view". */
 size_t options_choose(const struct command *command, const char *what, const char *word,
                       const char *const *choices, size_t count);
+
+/* The value of an option that takes seconds; or a usage error. */
+double options_seconds(const struct command *command, const char **values, size_t option);
 
 /* The one operand, a profile's path; or a usage error. */
 const char *options_one_profile(const struct command *command, char **operands);

@@ -1,18 +1,23 @@
-/* perf-report: a one-page report on a profile. */
+/* perf-report: a one-page report on a run, or on a profile. */
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include "cli/launch.h"
 #include "cli/options.h"
+#include "common/files.h"
 #include "reports/report.h"
 
+#define TYPES_DEFAULT (1U << REPORT_TXT | 1U << REPORT_HTML)
+
 enum {
-    OPTION_OUTPUT,
+    OPTION_OUTPUT = LAUNCH_OPTION_COUNT,
     OPTION_REPORT,
     OPTION_COUNT
 };
 
 static const struct option_spec options[OPTION_COUNT] = {
+    LAUNCH_OPTIONS,
     [OPTION_OUTPUT] = {"--output", "-o", "OUT",
                        "a file, a base name, a directory, or - for stdout"},
     [OPTION_REPORT] = {"--report", NULL, "TYPES", "a list of txt, html, csv, json and summary"},
@@ -20,9 +25,11 @@ static const struct option_spec options[OPTION_COUNT] = {
 
 static const struct command command = {
     .name = "perf-report",
-    .usage = "[-o OUT] [--report=TYPES] FILE.map\n",
-    .purpose = "Writes a one-page performance report as FILE.txt and FILE.html, or as the one\n"
-               "type that OUT's extension names: .txt, .html, .csv or .json.\n",
+    .usage = "[OPTION]... srun|mpirun|mpiexec ... PROGRAM [ARGUMENT]...\n"
+             "[OPTION]... -np N|--no-mpi PROGRAM [ARGUMENT]...\n"
+             "[-o OUT] [--report=TYPES] FILE.map\n",
+    .purpose = "Writes a one-page performance report on a run or on its profile, as .txt and\n"
+               ".html, or as the one type that OUT's extension names: .txt, .html, .csv, .json.\n",
     .options = options,
     .option_count = OPTION_COUNT,
 };
@@ -45,8 +52,7 @@ static int type_of(const char *path)
 
 static bool is_directory(const char *path)
 {
-    struct stat status;
-    return has_extension(path, "/") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+    return has_extension(path, "/") || path_is_directory(path);
 }
 
 static void choose_base(struct destination *to, const char *input, const char *output)
@@ -70,7 +76,8 @@ static void choose_base(struct destination *to, const char *input, const char *o
     }
 }
 
-static void choose_destination(struct destination *to, const char *input, const char **values)
+/* Sets the types, and the path if OUT names one file. */
+static void choose_types(struct destination *to, const char **values)
 {
     const char *output = values[OPTION_OUTPUT];
     struct error error;
@@ -88,13 +95,33 @@ static void choose_destination(struct destination *to, const char *input, const 
             usage_error(&command,
                         "%s names one type of report: leave out --report, or the extension",
                         output);
-        options_protect(&command, input, output);
         to->types = 1U << named;
         to->path = output;
-    } else {
-        to->types = to->types ? to->types : 1U << REPORT_TXT | 1U << REPORT_HTML;
-        choose_base(to, input, output);
+    } else if (!to->types) {
+        to->types = TYPES_DEFAULT;
     }
+}
+
+/* A profile may have any name, so a lone file that cannot be executed is taken for one. */
+static bool is_launch(const char **values, char **operands)
+{
+    for (int option = 0; option < LAUNCH_OPTION_COUNT; option++)
+        if (values[option])
+            return true;
+    const char *first = operands[0];
+    return first && !has_extension(first, ".map") &&
+           (operands[1] || access(first, F_OK) < 0 || access(first, X_OK) == 0);
+}
+
+static _Noreturn void report_on_run(struct destination *to, const char **values, char **operands)
+{
+    const char *output = values[OPTION_OUTPUT];
+    if (operands[0] && has_extension(operands[0], ".map"))
+        usage_error(&command, "the options for a launch do not go with a .map file");
+    /* The extension becomes that of the .map file, whose base name the report shares. */
+    if (to->path && strcmp(to->path, "-") != 0)
+        output = path_format(to->base, "%.*s.map", (int)(strrchr(output, '.') - output), output);
+    launch(&command, values, operands, output, to->types);
 }
 
 static int deliver(const struct report *report, const struct destination *to, struct error *error)
@@ -110,9 +137,17 @@ int main(int argc, char **argv)
 {
     (void)argc;
     const char *values[OPTION_COUNT];
-    const char *input = options_one_profile(&command, options_parse(&command, argv, values));
+    char **operands = options_parse(&command, argv, values);
     struct destination to = {0};
-    choose_destination(&to, input, values);
+    choose_types(&to, values);
+    if (is_launch(values, operands))
+        report_on_run(&to, values, operands);
+
+    const char *input = options_one_profile(&command, operands);
+    if (to.path)
+        options_protect(&command, input, to.path);
+    else
+        choose_base(&to, input, values[OPTION_OUTPUT]);
 
     struct error error;
     struct profile *profile = profile_open(input, &error);

@@ -11,6 +11,7 @@
 #include "common/files.h"
 #include "finish/finish.h"
 #include "finish/lock.h"
+#include "finish/progress.h"
 #include "finish/publish.h"
 #include "finish/staging.h"
 #include "merge/merge.h"
@@ -94,12 +95,17 @@ static int build(const struct ticket *ticket, const struct group *group, const c
         if (stat(group->packs[i], &status) < 0 || status.st_size > 0)
             packs[count++] = group->packs[i];
     }
-    struct merge_options options = {.without_sources = ticket->without_sources};
+    struct progress progress;
+    struct merge_options options = {.without_sources = ticket->without_sources,
+                                    .progress = progress_note,
+                                    .progress_context = &progress};
     if (strcmp(group->name, GROUP_OF_STEP) == 0) {
         options.ranks = (uint32_t)group->want;
         options.nodes = ticket->kind == TICKET_STEP ? ticket->nodes : 0;
     }
+    progress_start(&progress, STDERR_FILENO, count);
     int status = count > 0 ? merge_packs(packs, count, &options, built, result, error) : 1;
+    progress_stop(&progress);
     free(packs);
     return status;
 }

@@ -49,7 +49,7 @@ load sample
 
 @test "options may follow a profile, but end at any other word and at --" {
     assert_equal "$(map run.map --show functions)" "$(map --show=functions run.map)"
-    refused 2 '"--version" follows "mpirun"' perf-report mpirun --version
+    refused 2 '"--version" follows "other"' map --show=lines other --version
     mv run.map ./--help
     assert_contains "$(map --show=ranks -- --help)" Compute
 }

@@ -1,0 +1,208 @@
+#include "cli/check.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "cli/elf_facts.h"
+#include "cli/probe.h"
+#include "common/config.h"
+#include "common/files.h"
+#include "common/spool_format.h"
+#include "finish/util.h"
+#include "launch/program.h"
+#include "launch/run.h"
+
+#define PLUGIN MAP_PKGLIBDIR "/spank_map.so"
+#define REINSTALL "run make install again"
+#define OTHER_SPOOL "give --spool a node-local directory, or set spool in " CONFIG_PATH
+
+enum verdict {
+    FINE,
+    ABSENT,
+    BROKEN
+};
+
+struct check {
+    struct config config;
+    char text[2048];
+    char output[32 * 1024];
+};
+
+__attribute__((format(printf, 3, 4))) static enum verdict
+say(struct check *check, enum verdict verdict, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(check->text, sizeof check->text, format, arguments);
+    va_end(arguments);
+    return verdict;
+}
+
+static const char *first_line(char *text)
+{
+    text[strcspn(text, "\n")] = '\0';
+    return text;
+}
+
+static enum verdict check_settings(struct check *check)
+{
+    struct error error;
+    if (config_load(&check->config, CONFIG_PATH, 0, NULL, &error) < 0)
+        return say(check, BROKEN, "%s; correct that line", error.text);
+    return say(check, FINE, "%s", path_exists(CONFIG_PATH) ? CONFIG_PATH : "the defaults");
+}
+
+static enum verdict check_spool(struct check *check)
+{
+    static const struct {
+        unsigned long type;
+        const char *name;
+    } shared[] = {{0x6969, "NFS"},
+                  {0x0bd00bd0, "Lustre"},
+                  {0x47504653, "GPFS"},
+                  {0x19830326, "BeeGFS"},
+                  {0x00c36400, "Ceph"}};
+    const char *spool = check->config.spool;
+    char trial[PATH_MAX];
+    struct statfs system;
+    path_format(trial, "%s/map-check-XXXXXX", spool);
+    if (statfs(spool, &system) < 0 || !mkdtemp(trial))
+        return say(check, BROKEN, "cannot write in %s: %m; " OTHER_SPOOL, spool);
+    rmdir(trial);
+    for (size_t i = 0; i < sizeof shared / sizeof *shared; i++)
+        if ((unsigned long)system.f_type == shared[i].type)
+            return say(check, BROKEN, "%s is on %s; " OTHER_SPOOL, spool, shared[i].name);
+    double free_bytes = (double)system.f_bavail * (double)system.f_bsize;
+    if (system.f_blocks > 0 && free_bytes < sizeof(struct spool))
+        return say(check, BROKEN, "%s is full; make room, or " OTHER_SPOOL, spool);
+    return say(check, FINE, "%s, %.0f MB free on this host", spool, free_bytes / 1e6);
+}
+
+/* The whole way from a launch to a .map file, on a short command. */
+static enum verdict check_sampler(struct check *check)
+{
+    static const char *const parts[] = {RUN_SAMPLER, RUN_HOOK, RUN_RANK_HELPER, RUN_FINISH_HELPER};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (access(parts[i], R_OK) < 0)
+            return say(check, BROKEN, "cannot read %s: %m; " REINSTALL, parts[i]);
+
+    char directory[PATH_MAX];
+    path_format(directory, "%s/map-check-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (!mkdtemp(directory))
+        return say(check, BROKEN,
+                   "cannot create %s: %m; set TMPDIR to a directory that you can write", directory);
+    const char *command[] = {"/proc/self/exe", "--profile", "--no-mpi", "--spool", directory, "-o",
+                             directory,        "sleep",     "0.1",      NULL};
+    probe_command(command, check->output, sizeof check->output);
+    bool works = directory_count(directory, "", ".map") == 1;
+    struct listing left;
+    struct error ignored;
+    listing_read(&left, directory, "", "", &ignored);
+    for (size_t i = 0; i < left.count; i++)
+        directory_remove(left.paths[i]);
+    listing_free(&left);
+    directory_remove(directory);
+    return works ? say(check, FINE, "profiled a test program")
+                 : say(check, BROKEN, "a test program got no profile (%.600s); " REINSTALL,
+                       first_line(check->output));
+}
+
+static enum verdict check_mpi(struct check *check)
+{
+    static const struct {
+        const char *mark, *family;
+    } families[] = {{"Open MPI", "Open MPI"},
+                    {"OpenRTE", "Open MPI"},
+                    {"HYDRA", "MPICH"},
+                    {"Intel(R) MPI", "MPICH"}};
+    char file[PATH_MAX];
+    if (!program_find_in(file, "mpirun", getenv("PATH")) &&
+        !program_find_in(file, "mpiexec", getenv("PATH")))
+        return say(check, ABSENT,
+                   "no mpirun or mpiexec on PATH; load your MPI's module to use one");
+    if (probe_command((const char *[]){file, "--version", NULL}, check->output,
+                      sizeof check->output) != 0)
+        return say(check, BROKEN, "%.500s --version failed (%.600s); load a working MPI's module",
+                   file, first_line(check->output));
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        if (strstr(check->output, families[i].mark))
+            return say(check, FINE, "%.500s, of the %s family", file, families[i].family);
+    return say(check, ABSENT,
+               "%.500s is neither Open MPI's nor MPICH's; launch with srun, and expect MPI time "
+               "without byte counts",
+               file);
+}
+
+static enum verdict check_slurm(struct check *check)
+{
+    char srun[PATH_MAX], *end;
+    if (!program_find_in(srun, "srun", getenv("PATH")))
+        return say(check, ABSENT, "no srun on PATH");
+    if (!path_exists(PLUGIN))
+        return say(check, ABSENT, "built without the plugin; use map --profile srun");
+    int status = probe_command((const char *[]){srun, "--version", NULL}, check->output,
+                               sizeof check->output);
+    const char *version = strchr(first_line(check->output), ' ');
+    if (status != 0 || !version)
+        return say(check, ABSENT,
+                   "srun does not work here (%.600s); check on a cluster's login node",
+                   check->output);
+
+    unsigned long major = strtoul(version, &end, 10),
+                  minor = strtoul(end + (*end == '.'), NULL, 10);
+    uint32_t built = elf_number(PLUGIN, "plugin_version");
+    if (!built)
+        return say(check, BROKEN, PLUGIN " is damaged; " REINSTALL);
+    if (built >> 8 != (major << 8 | minor))
+        return say(check, BROKEN,
+                   "the plugin is built for Slurm %u.%02u, but srun is %lu.%02lu; configure with "
+                   "--with-slurm=PREFIX of this Slurm, and install again",
+                   built >> 16, built >> 8 & 0xff, major, minor);
+    probe_command((const char *[]){srun, "--help", NULL}, check->output, sizeof check->output);
+    if (!strstr(check->output, "--map-profile"))
+        return say(check, ABSENT,
+                   "%lu.%02lu does not load the plugin; use map --profile srun, or have this line "
+                   "added to plugstack.conf: optional " PLUGIN,
+                   major, minor);
+    return say(check, FINE, "%lu.%02lu, with the plugin loaded", major, minor);
+}
+
+static enum verdict check_site(struct check *check)
+{
+    struct error error;
+    if (!*check->config.site)
+        return say(check, ABSENT, "none is set in " CONFIG_PATH);
+    if (probe_address(check->config.site, &error) < 0)
+        return say(check, BROKEN, "%s; start the service, or correct site in " CONFIG_PATH,
+                   error.text);
+    return say(check, FINE, "%s accepts connections", check->config.site);
+}
+
+int check_installation(const char *spool, struct error *error)
+{
+    static const char *const verdicts[] = {[FINE] = "ok", [ABSENT] = "note", [BROKEN] = "FAILED"};
+    static const struct {
+        const char *name;
+        enum verdict (*run)(struct check *check);
+    } parts[] = {{"Settings", check_settings}, {"Sampler", check_sampler}, {"Spool", check_spool},
+                 {"MPI", check_mpi},           {"Slurm", check_slurm},     {"Site", check_site}};
+    static struct check check;
+    unsigned failures = 0;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        enum verdict verdict = parts[i].run(&check);
+        if (spool)
+            snprintf(check.config.spool, sizeof check.config.spool, "%s", spool);
+        for (char *at = check.text; *at; at++)
+            if ((unsigned char)*at < ' ')
+                *at = '?';
+        printf("%-7s %-9s %s\n", verdicts[verdict], parts[i].name, check.text);
+        fflush(stdout);
+        failures += verdict == BROKEN;
+    }
+    return failures ? error_set(error, EINVAL, "%u of the checks failed", failures) : 0;
+}

@@ -1,0 +1,173 @@
+#include "cli/launch.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/collect.h"
+#include "cli/launch_line.h"
+#include "common/config.h"
+#include "common/destination.h"
+#include "common/files.h"
+#include "common/number.h"
+#include "common/preload.h"
+#include "launch/program.h"
+#include "launch/run.h"
+#include "launch/stand_in.h"
+
+struct plan {
+    struct launch_line line;
+    struct config config;
+    char output[PATH_MAX];
+    char staging[PATH_MAX];
+    unsigned report_types;
+};
+
+/* 0 if the option was not given. */
+static unsigned read_count(const struct command *command, const char **values,
+                           enum launch_option option, unsigned most)
+{
+    unsigned count = 0;
+    if (values[option] && !number_parse(values[option], 1, most, &count))
+        usage_error(command, "%s takes a whole number from 1 to %u, not \"%.80s\"",
+                    command->options[option].name, most, values[option]);
+    return count;
+}
+
+static void set_number(const char *name, unsigned value)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%u", value);
+    setenv(name, text, 1);
+}
+
+static void set_seconds(const char *name, double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6f", value);
+    setenv(name, text, 1);
+}
+
+static void set_sampling(const struct command *command, const char **values)
+{
+    double start = 0;
+    if (values[LAUNCH_START_AFTER]) {
+        start = options_seconds(command, values, LAUNCH_START_AFTER);
+        set_seconds(ENV_START_AFTER, start);
+    }
+    if (values[LAUNCH_STOP_AFTER]) {
+        double stop = options_seconds(command, values, LAUNCH_STOP_AFTER);
+        if (stop <= start)
+            usage_error(command, "--stop-after must be later than the start, which is %g", start);
+        set_seconds(ENV_STOP_AFTER, stop);
+    }
+    if (values[LAUNCH_INTERVAL])
+        set_number(ENV_INTERVAL, read_count(command, values, LAUNCH_INTERVAL, INTERVAL_MS_MAX));
+}
+
+/* A profiled batch script has put the sampler into this process, for a run of its own. */
+static void leave_enclosing_run(void)
+{
+    char others[4 * PATH_MAX];
+    if (!getenv(ENV_SPOOL_DIRECTORY))
+        return;
+    if (preload_rewrite(getenv("LD_PRELOAD"), NULL, others, sizeof others) == 0 && *others)
+        setenv("LD_PRELOAD", others, 1);
+    else
+        unsetenv("LD_PRELOAD");
+    unsetenv(ENV_SPOOL_DIRECTORY);
+    unsetenv(ENV_TASK_PID);
+}
+
+static _Noreturn void become_launcher(void *context)
+{
+    const struct plan *plan = context;
+    leave_enclosing_run();
+    unsetenv(ENV_LAUNCH_ID);
+    unsetenv(ENV_ALONE);
+    mode_t mask = umask(0);
+    umask(mask);
+    set_number(ENV_RUN_UMASK, mask);
+    set_number(ENV_RUN_TYPES, plan->report_types);
+    setenv(ENV_RUN_STAGING, plan->staging, 1);
+    setenv(ENV_RUN_SPOOL, plan->config.spool, 1);
+    setenv(ENV_RUN_OUTPUT, plan->output, 1);
+    setenv(ENV_RUN_TIME_ZONE, getenv("TZ") ? getenv("TZ") : "", 1);
+    if (plan->line.is_alone) {
+        setenv(ENV_ALONE, "1", 1);
+    } else {
+        run_spread();
+        if (launch_line_limits_export(&plan->line))
+            run_use_task_prolog();
+    }
+    execvp(plan->line.words[0], plan->line.words);
+    stand_in_exec_failed(plan->line.words[0]);
+}
+
+static void explain_silence(const struct plan *plan, int wait_status)
+{
+    char file[PATH_MAX], directory[PATH_MAX];
+    struct error ignored;
+    const char *program = plan->line.program;
+    const char *reason =
+        program && !plan->line.is_alone && program_find(file, program, &ignored) == 0
+            ? preload_reason(preload_judge(file, NULL))
+            : NULL;
+    if (reason)
+        message("%s is not profiled: %s", program, reason);
+    else if (wait_status != 0 || plan->line.is_alone)
+        message("no profile: no rank was sampled");
+    else
+        message("no profile: no rank was sampled. The program must be dynamically linked, the "
+                "launcher must pass LD_AUDIT on, and the nodes must be able to write in %s",
+                path_parent(directory, plan->staging));
+}
+
+static int make_plan(struct plan *plan, const struct command *command, const char **values,
+                     char **operands, const char *output, struct error *error)
+{
+    unsigned ranks = read_count(command, values, LAUNCH_RANKS, INT_MAX);
+    set_sampling(command, values);
+    if (config_load(&plan->config, CONFIG_PATH, 0, NULL, error) < 0)
+        message("%s; going on without it", error->text);
+    const char *spool = values[LAUNCH_SPOOL];
+    if (spool && (*spool != '/' || strlen(spool) >= sizeof plan->config.spool))
+        usage_error(command, "--spool takes an absolute path, not \"%.80s\"", spool);
+    if (spool)
+        snprintf(plan->config.spool, sizeof plan->config.spool, "%s", spool);
+    if (output && strcmp(output, "-") == 0)
+        usage_error(command, "standard output is the program's: give -o a file or a directory");
+
+    if (launch_line_build(&plan->line, command, operands, ranks, values[LAUNCH_MPI_ARGUMENTS],
+                          values[LAUNCH_NO_MPI], error) < 0 ||
+        (output && destination_resolve(plan->output, output, "-o", error) < 0))
+        return -1;
+    static const char *const parts[] = {RUN_HOOK, RUN_SAMPLER, RUN_RANK_HELPER, RUN_FINISH_HELPER};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (access(parts[i], R_OK) < 0)
+            return error_set(error, errno, "cannot read %s: %m; run map --check", parts[i]);
+    return destination_choose(plan->staging, plan->output, NULL, getenv("HOME"), error);
+}
+
+void launch(const struct command *command, const char **values, char **operands, const char *output,
+            unsigned report_types)
+{
+    static struct plan plan;
+    struct error error;
+    plan.report_types = report_types;
+    int status = make_plan(&plan, command, values, operands, output, &error);
+    if (status < 0 || (status = stand_in_run(become_launcher, &plan, &error)) < 0)
+        exit(status_of(-1, &error));
+
+    stand_in_allow_interrupt();
+    leave_enclosing_run();
+    if (!path_is_directory(plan.staging))
+        explain_silence(&plan, status);
+    else if (collect(plan.staging, &plan.config, &error) < 0)
+        message("%s", error.text);
+    stand_in_end(status);
+}

@@ -1,0 +1,23 @@
+/* The command that `map --profile` and `perf-report` run. A launcher's line is never changed. */
+#ifndef CLI_LAUNCH_LINE_H
+#define CLI_LAUNCH_LINE_H
+
+#include <stdbool.h>
+
+#include "cli/options.h"
+
+struct launch_line {
+    char **words;        /* to execute; they last as long as the process */
+    const char *program; /* NULL where that is not certain */
+    bool is_alone;       /* there is no launcher */
+};
+
+/* `ranks` is 0 and `mpi_arguments` NULL if they were not given. Fails if the program or the
+ * launcher cannot be run, and exits on bad usage. */
+int launch_line_build(struct launch_line *line, const struct command *command, char **operands,
+                      unsigned ranks, const char *mpi_arguments, bool no_mpi, struct error *error);
+
+/* Whether srun may be keeping variables from its tasks. */
+bool launch_line_limits_export(const struct launch_line *line);
+
+#endif

@@ -1,0 +1,2 @@
+/* The name that programs written for Linaro MAP include. */
+#include "map_sampling.h"

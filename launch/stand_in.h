@@ -1,0 +1,28 @@
+/* Running a child so that it seems to be this process: signals sent here reach it once, it dies if
+ * this process is killed, and this process ends as it did. */
+#ifndef LAUNCH_STAND_IN_H
+#define LAUNCH_STAND_IN_H
+
+#include "common/error.h"
+
+/* Calls `become`, which must not return, in a child, and returns its wait status. From then on
+ * stdin and stdout are closed and signals are blocked, so that a dying job can be finished. */
+int stand_in_run(void (*become)(void *context), void *context, struct error *error);
+
+/* Drops any Ctrl-C so far, and lets the next one end this process. */
+void stand_in_allow_interrupt(void);
+
+_Noreturn void stand_in_end(int wait_status);
+
+/* Says why exec has just failed, and exits as a shell would. */
+_Noreturn void stand_in_exec_failed(const char *program);
+
+/* In a forked helper: takes this name, so that whoever kills its parent by name misses it, and
+ * gives up every descriptor but `kept`, so that nobody waits for it to close a pipe. */
+void stand_in_detach(const char *name, int kept);
+
+/* Runs a command without stdin and stdout, and returns its wait status, or -1. SIGALRM ends it
+ * after `seconds`. It inherits the descriptor `kept` (or -1) despite close-on-exec. */
+int stand_in_helper(const char *const *command, unsigned seconds, int kept);
+
+#endif
