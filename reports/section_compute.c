@@ -1,4 +1,4 @@
-/* Compute time: in and outside OpenMP regions, and how well the threads use the cores. */
+/* Compute time: in and outside OpenMP regions. */
 #include "reports/figures.h"
 
 static double openmp_seconds(const struct report *report)
@@ -41,58 +41,4 @@ void section_cpu(struct section *section)
         {"Memory accesses", "cpu.memoryPercent", 0},
     };
     add_split_or_absence(section, kinds, 3, "no instructions were decoded");
-}
-
-void section_openmp(struct section *section)
-{
-    const double *seconds = section->report->activity_seconds;
-    const struct part parts[] = {
-        {"Computation", "openmp.computationPercent", seconds[ACTIVITY_OPENMP]},
-        {"Synchronization", "openmp.synchronizationPercent", seconds[ACTIVITY_OPENMP_WAIT]},
-    };
-    section->lead = "Of the time in OpenMP regions:";
-    add_split_or_absence(section, parts, 2,
-                         openmp_seconds(section->report) > 0 ? NULL
-                                                             : "no OpenMP region was recorded");
-}
-
-void section_threads(struct section *section)
-{
-    struct report *report = section->report;
-    const struct profile *profile = report->profile;
-
-    double cpu_seconds = 0;
-    double thread_seconds = 0;
-    double switches = 0;
-    for (size_t i = 0; i < profile->rank_count; i++) {
-        const struct profile_rank *rank = &profile->ranks[i];
-        cpu_seconds += rank->metric[METRIC_CPU_TIME] / 1e9;
-        thread_seconds += rank->seconds * rank->threads;
-        switches += rank->metric[METRIC_INVOLUNTARY_SWITCHES];
-    }
-    double cores = 0;
-    for (size_t i = 0; i < profile->host_count; i++)
-        cores += profile->hosts[i].physical_cores;
-
-    section->lead = "How the threads used the cores:";
-    section_add(section, "Threads per process", "threads.perProcess",
-                value_number(UNIT_COUNT, profile->run.threads));
-    section_add(section, "Busy cores per process", "threads.busyCores",
-                section_metric(section, METRIC_CPU_TIME,
-                               value_number(UNIT_NUMBER, ratio(cpu_seconds, report->seconds))));
-    section_add(
-        section, "Thread utilization", "threads.utilizationPercent",
-        section_metric(section, METRIC_CPU_TIME, value_percent(cpu_seconds, thread_seconds)));
-
-    /* Not capped: hardware threads can take it past 100%. */
-    struct value core_use =
-        value_number(UNIT_PERCENT, 100 * ratio(cpu_seconds, cores * profile->run.seconds));
-    if (cores == 0)
-        core_use = value_absent(&report->pool, UNIT_PERCENT, "no node gave its number of cores");
-    section_add(section, "Physical core utilization", "threads.physicalCorePercent",
-                section_metric(section, METRIC_CPU_TIME, core_use));
-    section_add(section, "Involuntary context switches", "threads.involuntarySwitchRate",
-                section_metric(section, METRIC_INVOLUNTARY_SWITCHES,
-                               value_number(UNIT_PER_SECOND, ratio(switches, report->seconds))))
-        ->remark = "per process";
 }

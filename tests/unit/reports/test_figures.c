@@ -109,7 +109,12 @@ static void openmp_time_is_compute_time(void **state)
     fixture.ranks[0].activity_seconds[ACTIVITY_OPENMP_WAIT] = 2;
     assert_figure("overview.cpu.percent", 50);
     assert_figure("cpu.openmpPercent", 40);
-    assert_figure("openmp.synchronizationPercent", 25);
+
+    fixture.regions = fixture_array(1, sizeof *fixture.regions), fixture.region_count = 1;
+    fixture.regions[0] = (struct profile_region){SOLVE, SOLVE, 0, 3, 4, 8, 2, 20, 12};
+    assert_figure("openmp.synchronizationPercent", 37.5);
+    assert_figure("openmp.regions.0.percent", 20);
+    assert_text("data.openmp.regions.0.place", "wave.c:3");
 }
 
 static void what_was_not_measured_says_why(void **state)

@@ -1,0 +1,86 @@
+#include "reports/cores.h"
+
+#include <math.h>
+
+#include "reports/value.h"
+
+#define CROWDED_MIN 1.15 /* threads for each CPU */
+
+double cores_wanted(const struct profile_rank *rank)
+{
+    double ready_ns = rank->metric[METRIC_CPU_TIME] + rank->metric[METRIC_CPU_WAIT];
+    return fmax(rank->openmp_threads, ratio(ready_ns / 1e9, rank->seconds));
+}
+
+/* The main thread may be asleep while the threads that it waits for are queued. */
+double cores_delay(const struct profile_rank *rank)
+{
+    double each = rank->metric[METRIC_CPU_WAIT] / 1e9 / fmax(cores_wanted(rank), 1);
+    return fmin(fmax(rank->main_queued_seconds, each), rank->seconds);
+}
+
+bool cores_is_shared(const struct profile *profile, const struct profile_cpu *cpu)
+{
+    return cpu->demand_seconds > CROWDED_MIN * profile->run.seconds;
+}
+
+static void keep_worse(struct crowding *worst, struct crowding other)
+{
+    double load = ratio(other.threads, other.cpus);
+    if (load > CROWDED_MIN && load > ratio(worst->threads, worst->cpus))
+        *worst = other;
+}
+
+static size_t index_of_rank(const struct profile *profile, uint32_t number)
+{
+    size_t low = 0;
+    for (size_t high = profile->rank_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (profile->ranks[middle].rank < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < profile->rank_count && profile->ranks[low].rank == number ? low : SIZE_MAX;
+}
+
+static void add_bindings(const struct profile *profile, struct crowding *crowding)
+{
+    for (size_t at = 0; at < profile->cpu_count; at++) {
+        const struct profile_cpu *cpu = &profile->cpus[at];
+        for (size_t i = 0; i < 2 && cpu->rank_count > 1; i++) {
+            size_t index = index_of_rank(profile, cpu->ranks[i]);
+            if (index == SIZE_MAX || crowding[index].cause != CROWDING_NONE)
+                continue;
+            const struct profile_rank *rank = &profile->ranks[index];
+            if (rank->cpus_allowed && rank->cpus_allowed < cores_wanted(rank) + 0.5)
+                keep_worse(&crowding[index],
+                           (struct crowding){CROWDING_BY_BINDING,
+                                             ratio(cpu->demand_seconds, profile->run.seconds), 1,
+                                             cpu});
+        }
+    }
+}
+
+struct crowding *cores_crowding(struct pool *pool, const struct profile *profile)
+{
+    struct crowding *crowding = pool_array(pool, profile->rank_count, sizeof *crowding);
+    double *on_host = pool_array(pool, profile->host_count, sizeof *on_host);
+    if (!crowding || !on_host)
+        return NULL;
+    for (size_t i = 0; i < profile->rank_count; i++)
+        if (profile->ranks[i].host != PROFILE_NONE)
+            on_host[profile->ranks[i].host] += cores_wanted(&profile->ranks[i]);
+
+    for (size_t i = 0; i < profile->rank_count; i++) {
+        const struct profile_rank *rank = &profile->ranks[i];
+        keep_worse(&crowding[i], (struct crowding){CROWDING_IN_RANK, cores_wanted(rank),
+                                                   rank->cpus_allowed, NULL});
+        if (rank->host != PROFILE_NONE)
+            keep_worse(&crowding[i],
+                       (struct crowding){CROWDING_ON_HOST, on_host[rank->host],
+                                         profile->hosts[rank->host].cpus_allowed, NULL});
+    }
+    add_bindings(profile, crowding);
+    return crowding;
+}
