@@ -16,7 +16,7 @@ on_node() {
     if [[ $1 == login ]]; then
         as_root "${@:2}"
     else
-        as_root nsenter --target="$(<"$CLUSTER/$1.pid")" --mount --uts "${@:2}"
+        as_root nsenter --target="$(<"$CLUSTER/$1.pid")" --root --mount --uts "${@:2}"
     fi
 }
 
