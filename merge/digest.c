@@ -42,6 +42,7 @@ void rank_free(struct rank *rank)
 {
     cells_free(&rank->cells);
     free(rank->timeline.items);
+    free(rank->usage.items);
     free(rank->calls.items);
     *rank = (struct rank){0};
 }

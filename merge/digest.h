@@ -5,6 +5,8 @@
 #define MERGE_DIGEST_H
 
 #include "merge/cells.h"
+#include "merge/instruction_kind.h"
+#include "merge/optimisation.h"
 #include "merge/table.h"
 #include "merge/timeline.h"
 
@@ -79,6 +81,9 @@ struct place {
     uint32_t address;
     uint32_t first_frame;
     uint32_t frame_count; /* 0 outside every function */
+    uint32_t compiler;
+    uint8_t optimisation; /* enum optimisation */
+    uint8_t instruction;  /* enum instruction_kind; only a FRAME_SAMPLED has one */
 };
 
 struct frame {
@@ -108,7 +113,12 @@ struct frame {
     X(samples_truncated)                                                                           \
     X(own_ns)                                                                                      \
     X(peak_rss_bytes)                                                                              \
-    X(metrics_present)
+    X(metrics_present)                                                                             \
+    X(openmp_threads)                                                                              \
+    X(cpus_per_task)                                                                               \
+    X(counters_absence)                                                                            \
+    X(energy_absence)                                                                              \
+    X(main_queued_ns)
 
 struct rank {
 #define X(name) uint64_t name;
@@ -116,6 +126,7 @@ struct rank {
 #undef X
     uint64_t window_ns; /* the sum of the activities */
     uint64_t activity_ns[ACTIVITY_COUNT];
+    uint64_t worker_ns[ACTIVITY_COUNT];
     uint64_t metric[METRIC_COUNT]; /* a gauge's mean; a counter's total */
     uint32_t host;
     uint32_t program;
@@ -123,6 +134,7 @@ struct rank {
     bool detailed; /* its cells are here; otherwise they are in the digest's `pooled` */
     cell_array cells;
     byte_array timeline;
+    byte_array usage; /* see usage.h */
     ARRAY(struct call_counts) calls;
 };
 

@@ -60,6 +60,7 @@ static void copy_places(const struct renumbering *map)
         struct place place = *(struct place *)table_at(&map->from->places, i);
         size_t first = place.first_frame;
         place.module = map->modules[place.module];
+        place.compiler = copy_string(map, place.compiler);
         place.first_frame = (uint32_t)map->into->frames.count;
         uint32_t known = map->into->places.count;
         if (table_intern(&map->into->places, &place) < known)

@@ -26,29 +26,30 @@ static void read_cpu_model(char *model, size_t size)
 }
 
 /* Each core is counted at the first of its hardware threads. */
-static uint32_t count_physical_cores(void)
+static void read_cores(struct host_facts *facts)
 {
-    uint32_t cores = 0;
     for (long cpu = sysconf(_SC_NPROCESSORS_CONF) - 1; cpu >= 0; cpu--) {
         char text[96];
         snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%ld/topology/thread_siblings_list",
                  cpu);
         FILE *file = fopen(text, "re");
-        if (file) {
-            cores += fgets(text, sizeof text, file) && strtol(text, NULL, 10) == cpu;
-            fclose(file);
-        }
+        if (!file)
+            continue;
+        long first = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : -1;
+        fclose(file);
+        facts->physical_cores += first == cpu;
+        if (first >= 0 && first < cpu && cpu < SPOOL_CPUS)
+            facts->above_first_sibling[cpu] = (uint16_t)(cpu - first);
     }
-    return cores;
 }
 
 void host_facts_read(struct host_facts *facts)
 {
     *facts = (struct host_facts){
-        .physical_cores = count_physical_cores(),
         .logical_cores = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN),
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
     };
+    read_cores(facts);
     if (facts->physical_cores == 0)
         facts->physical_cores = facts->logical_cores;
     struct utsname system;

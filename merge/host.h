@@ -2,7 +2,7 @@
 #ifndef MERGE_HOST_H
 #define MERGE_HOST_H
 
-#include <stdint.h>
+#include "common/spool_format.h"
 
 struct host_facts {
     char architecture[72];
@@ -10,6 +10,7 @@ struct host_facts {
     uint32_t physical_cores;
     uint32_t logical_cores;
     uint64_t memory_bytes;
+    uint16_t above_first_sibling[SPOOL_CPUS]; /* each CPU's number, less the lowest on its core */
 };
 
 void host_facts_read(struct host_facts *facts);

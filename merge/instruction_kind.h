@@ -45,6 +45,9 @@ struct instruction_info {
 
 extern const struct instruction_info instruction_table[INSTRUCTION_KIND_COUNT];
 
+/* INSTRUCTION_UNKNOWN if this release has no such kind. */
+enum instruction_kind instruction_kind_named(const char *name);
+
 /* The sum of the entries of `seconds` whose kinds have all of `traits`. With 0: of every kind but
  * the unknown. */
 double instruction_seconds(const double seconds[INSTRUCTION_KIND_COUNT], unsigned traits);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sys/param.h>
 
+#include "merge/instruction_time.h"
 #include "merge/map/writer.h"
 #include "merge/pack.h"
 #include "merge/resolve.h"
@@ -18,6 +19,7 @@ struct input {
 struct merger {
     struct digest digest;
     struct spread *spread;
+    struct usage usage;
     ARRAY(struct spool_call_counts) call_counts; /* for each of the digest's calls */
     struct error first_failure;
     int first_failure_code;
@@ -44,11 +46,22 @@ static int fullest_first(const void *left, const void *right)
     return COMPARE(a->position, b->position);
 }
 
-/* Adds a rank's timeline and call counts to the run's, and keeps only what will be written. */
+/* Adds a rank's timeline, usage and call counts to the run's, and keeps only what will be written.
+ */
 static void reduce_rank(struct merger *merger, struct rank *rank)
 {
+    const size_t rss = ACTIVITY_COUNT + METRIC_RSS;
+    const struct timeline *timeline = &merger->spread->scratch;
+    size_t rss_slots = 0;
     if (!spread_add(merger->spread, rank))
         digest_note(&merger->digest, "A damaged timeline was left out; the totals include it.");
+    else if (timeline->in_use[rss])
+        rss_slots = level_slot_count(merger->spread->level, rank->window_ns);
+    if (!usage_add(&merger->usage, rank, timeline->value[rss], rss_slots))
+        digest_note(&merger->digest, "A damaged record of sizes, files and CPUs was cut short.");
+    free(rank->usage.items);
+    rank->usage = (byte_array){0};
+
     for (size_t i = 0; i < rank->calls.count; i++)
         call_counts_add(&merger->call_counts.items[rank->calls.items[i].call],
                         &rank->calls.items[i].counts);
@@ -122,8 +135,11 @@ static int write_profile(struct merger *merger, const struct merge_options *opti
     struct digest *digest = &merger->digest;
     qsort(digest->ranks.items, digest->ranks.count, sizeof *digest->ranks.items, by_rank);
     resolve_places(digest, RESOLVE_ALL);
+    instruction_spread(merger->spread, digest);
     struct stacks stacks;
     stacks_build(&stacks, digest);
+    struct regions regions;
+    regions_find(&regions, &stacks, digest);
     struct outcome outcome;
     outcome_find(&outcome, digest, options);
 
@@ -138,12 +154,21 @@ static int write_profile(struct merger *merger, const struct merge_options *opti
         digest_note(digest, "%s", digest_text(digest, *(uint32_t *)table_at(&earlier_notes, i)));
     table_free(&earlier_notes);
 
-    struct map_content content = {digest,         &outcome, &stacks,
-                                  merger->spread, sources,  merger->call_counts.items};
+    struct map_content content = {
+        .digest = digest,
+        .outcome = &outcome,
+        .stacks = &stacks,
+        .regions = &regions,
+        .spread = merger->spread,
+        .usage = &merger->usage,
+        .sources = sources,
+        .call_counts = merger->call_counts.items,
+    };
     int status = map_write(map_path, &content, error);
     *result = outcome.result;
     sources_free(sources, stacks.files.count);
     outcome_free(&outcome);
+    regions_free(&regions);
     stacks_free(&stacks);
     return status;
 }
@@ -154,6 +179,7 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
 {
     struct merger merger = {0};
     digest_init(&merger.digest, 0);
+    usage_init(&merger.usage);
     take_in_packs(&merger, pack_paths, pack_count, options);
 
     int status;
@@ -167,6 +193,7 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
 
     int code = errno;
     digest_free(&merger.digest);
+    usage_free(&merger.usage);
     free(merger.spread);
     free(merger.call_counts.items);
     errno = code;

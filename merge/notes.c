@@ -134,6 +134,8 @@ void notes_add_findings(struct digest *digest, const struct outcome *outcome,
     note_ranks(digest, outcome->ranks_missing, "left no data");
     note_endings(digest);
     note_flags(digest);
+    if (outcome->was_paused)
+        digest_note(digest, "Sampling was paused on request, so this is only a part of the run.");
     if (!outcome->has_mpi_bytes)
         digest_note(digest, "The MPI library is of an unknown family: its calls are counted and "
                             "timed, but their bytes are not known.");

@@ -15,6 +15,7 @@ struct outcome {
     const struct host *host; /* that of the first rank */
     const char *mpi_library;
     bool has_mpi_bytes;
+    bool was_paused;
     char *ranks_missing;
     uint64_t start_ns;
     uint64_t longest_ns;

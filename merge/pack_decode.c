@@ -101,6 +101,9 @@ static void get_place(struct cursor *in, struct digest *digest)
     struct place place = {.kind = get_index(in, FRAME_KIND_COUNT)};
     place.module = get_index(in, digest->modules.count);
     place.address = get_index(in, ANY_32_BITS);
+    place.compiler = get_string(in, digest);
+    place.optimisation = (uint8_t)get_below(in, OPTIMISATION_COUNT);
+    place.instruction = (uint8_t)get_below(in, INSTRUCTION_KIND_COUNT);
     place.first_frame = (uint32_t)digest->frames.count;
     for (size_t n = get_count(in, MAX_PLACE_FRAMES); n > 0 && !in->failed; n--) {
         struct frame frame = {.function = get_string(in, digest)};
@@ -147,6 +150,7 @@ static void get_rank(struct cursor *in, struct digest *digest)
     rank.last_node = get_index(in, digest->nodes.count);
     rank.detailed = get_below(in, 2);
     get_totals(in, rank.activity_ns, ACTIVITY_COUNT);
+    get_totals(in, rank.worker_ns, ACTIVITY_COUNT);
     get_totals(in, rank.metric, METRIC_COUNT);
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
         rank.window_ns = saturating_add(rank.window_ns, rank.activity_ns[i]);
@@ -159,10 +163,14 @@ static void get_rank(struct cursor *in, struct digest *digest)
     }
     struct cursor timeline = get_sized(in);
     put_bytes(&rank.timeline, timeline.next, timeline.left);
+    struct cursor usage = get_sized(in);
+    put_bytes(&rank.usage, usage.next, usage.left);
     if (rank.detailed)
         get_cells(in, digest, &rank.cells);
 
-    if (rank.rank >= MAX_RANKS || rank.rank_count > MAX_RANKS || rank.threads > UINT32_MAX ||
+    if (rank.rank >= MAX_RANKS || rank.rank_count > MAX_RANKS ||
+        (rank.threads | rank.allowed_cpus | rank.openmp_threads | rank.cpus_per_task) >
+            UINT32_MAX ||
         rank.window_start_ns > INT64_MAX ||
         level_slot_count(digest->level, rank.window_ns) > SPOOL_SLOTS)
         cursor_fail(in);

@@ -58,7 +58,8 @@ static void put_stacks(byte_array *out, const struct digest *digest)
     put_number(out, digest->places.count);
     for (uint32_t i = 0; i < digest->places.count; i++) {
         const struct place *place = table_at(&digest->places, i);
-        PUT_NUMBERS(out, place->kind, place->module, place->address, place->frame_count);
+        PUT_NUMBERS(out, place->kind, place->module, place->address, place->compiler,
+                    place->optimisation, place->instruction, place->frame_count);
         for (size_t j = 0; j < place->frame_count; j++) {
             const struct frame *frame = &digest->frames.items[place->first_frame + j];
             PUT_NUMBERS(out, frame->function, frame->function_file, frame->file, frame->line);
@@ -87,6 +88,8 @@ static void put_rank(byte_array *out, struct rank *rank)
     PUT_NUMBERS(out, rank->host, rank->program, rank->last_node, rank->detailed);
     put_number(out, ACTIVITY_COUNT);
     put_numbers(out, rank->activity_ns, ACTIVITY_COUNT);
+    put_number(out, ACTIVITY_COUNT);
+    put_numbers(out, rank->worker_ns, ACTIVITY_COUNT);
     put_number(out, METRIC_COUNT);
     put_numbers(out, rank->metric, METRIC_COUNT);
     put_number(out, rank->calls.count);
@@ -96,6 +99,7 @@ static void put_rank(byte_array *out, struct rank *rank)
                     entry->counts.bytes_received);
     }
     put_sized(out, rank->timeline.items, rank->timeline.count);
+    put_sized(out, rank->usage.items, rank->usage.count);
     if (rank->detailed)
         put_cells(out, &rank->cells);
 }

@@ -6,23 +6,16 @@
 #include <unistd.h>
 
 #include "merge/map/blobs.h"
-#include "merge/map/loader.h"
+#include "merge/map/columns.h"
 #include "merge/map/recognize.h"
 #include "merge/resolve.h"
 
-/* Each macro describes a member of the struct that ROW names where the macro is used. */
-#define FIELD(name, type, member, limit, may_be_absent)                                            \
-    ((struct field){name, offsetof(ROW, member), limit, FIELD_##type, may_be_absent})
-#define COLUMN(name, type, member) FIELD(name, type, member, 0, false)
-#define MEMBER(type, member) COLUMN(#member, type, member)
-#define INDEX(type, member, limit) FIELD(#member, type, member, limit, false)
 #define ACTIVITY_FIELD(constant, name)                                                             \
     FIELD(name "_ns", NS, ACTIVITY_MEMBER[ACTIVITY_##constant], 0, true),
 #define METRIC_FIELD(constant, name, kind, unit, title)                                            \
     FIELD("metric_" name, REAL, metric[METRIC_##constant], 0, true),
-#define LOAD(table, row_count, ...)                                                                \
-    loader_table(loader, table, (const struct field[]){__VA_ARGS__},                               \
-                 COUNT_OF(((const struct field[]){__VA_ARGS__})), sizeof(ROW), row_count)
+#define WORKER_FIELD(constant, name)                                                               \
+    FIELD("worker_" name "_ns", NS, worker_seconds[ACTIVITY_##constant], 0, true),
 
 struct series_row {
     const char *name;
@@ -49,7 +42,7 @@ static void load_run(struct loader *loader, struct profile *profile)
         KEY(REAL, seconds),         KEY(REAL, interval_seconds),
         KEY(64, samples),           KEY(64, samples_dropped),
         KEY(64, samples_truncated), COLUMN("slots", 64, slot_count),
-        MEMBER(REAL, slot_seconds),
+        MEMBER(REAL, slot_seconds), KEY(BOOL, was_paused),
     };
 #undef ROW
     _Static_assert(sizeof profile->slot_count == sizeof(uint64_t), "loaded as 64 bits");
@@ -72,7 +65,8 @@ static void load_code(struct loader *loader, struct profile *profile)
 {
 #define ROW struct profile_library
     profile->libraries = LOAD("map_libraries", &profile->library_count, MEMBER(TEXT, name),
-                              MEMBER(TEXT, path), MEMBER(BOOL, has_lines));
+                              MEMBER(TEXT, path), MEMBER(BOOL, has_lines), MEMBER(TEXT, compiler),
+                              INDEX(INDEX, optimisation, OPTIMISATION_COUNT));
 #undef ROW
     for (size_t i = 0; i < profile->library_count; i++)
         profile->libraries[i].is_runtime =
@@ -86,7 +80,7 @@ static void load_code(struct loader *loader, struct profile *profile)
         LOAD("map_functions", &profile->function_count, MEMBER(TEXT, name),
              INDEX(OPTIONAL_INDEX, library, profile->library_count),
              INDEX(OPTIONAL_INDEX, file, profile->file_count), COLUMN("self_ns", NS, self_seconds),
-             COLUMN("total_ns", NS, total_seconds));
+             COLUMN("total_ns", NS, total_seconds), INDEX(INDEX, optimisation, OPTIMISATION_COUNT));
 #undef ROW
 #define ROW struct profile_line
     profile->lines =
@@ -110,13 +104,18 @@ static void load_nodes(struct loader *loader, struct profile *profile)
         LOAD("map_nodes", &profile->node_count, INDEX(OPTIONAL_INDEX, parent, PROFILE_NONE),
              INDEX(INDEX, function, profile->function_count),
              INDEX(OPTIONAL_INDEX, file, profile->file_count), MEMBER(32, line),
-             MEMBER(BOOL, inlined), COLUMN("worker_ns", NS, worker_self_seconds),
-             COLUMN("helper_ns", NS, helper_self_seconds), ACTIVITIES(ACTIVITY_FIELD));
+             MEMBER(BOOL, inlined), INDEX(OPTIONAL_INDEX, region, profile->region_count),
+             COLUMN("helper_ns", NS, helper_self_seconds),
+             ACTIVITIES(ACTIVITY_FIELD) ACTIVITIES(WORKER_FIELD));
 #undef ACTIVITY_MEMBER
 #undef ROW
-    for (size_t i = 0; i < profile->node_count; i++)
-        if (profile->nodes[i].parent != PROFILE_NONE && profile->nodes[i].parent >= i)
+    for (size_t i = 0; i < profile->node_count; i++) {
+        struct profile_node *node = &profile->nodes[i];
+        if (node->parent != PROFILE_NONE && node->parent >= i)
             loader_fail(loader, "a stack does not lead to an outermost frame");
+        for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+            node->worker_self_seconds += node->worker_seconds[activity];
+    }
 }
 
 static void load_ranks(struct loader *loader, struct profile *profile)
@@ -124,16 +123,20 @@ static void load_ranks(struct loader *loader, struct profile *profile)
 #define ROW struct profile_host
     profile->hosts =
         LOAD("map_hosts", &profile->host_count, MEMBER(TEXT, name), MEMBER(32, physical_cores),
-             MEMBER(32, logical_cores), MEMBER(64, memory_bytes));
+             MEMBER(32, logical_cores), MEMBER(64, memory_bytes), MEMBER(32, ranks),
+             MEMBER(32, cpus_allowed), MEMBER(32, cores_allowed), MEMBER(32, cpus_used),
+             MEMBER(32, cores_used), MEMBER(REAL, mean_rss_bytes), MEMBER(REAL, peak_rss_bytes));
 #undef ROW
 #define ROW struct profile_rank
 #define ACTIVITY_MEMBER activity_seconds
-    profile->ranks =
-        LOAD("map_ranks", &profile->rank_count, INDEX(INDEX, rank, profile->run.processes),
-             INDEX(INDEX, host, profile->host_count), MEMBER(32, threads),
-             INDEX(OPTIONAL_INDEX, last_node, profile->node_count), MEMBER(TEXT, ending),
-             COLUMN("window_ns", NS, seconds), MEMBER(64, peak_rss_bytes),
-             ACTIVITIES(ACTIVITY_FIELD) METRICS(METRIC_FIELD));
+    profile->ranks = LOAD(
+        "map_ranks", &profile->rank_count, INDEX(INDEX, rank, profile->run.processes),
+        INDEX(INDEX, host, profile->host_count), MEMBER(32, threads),
+        INDEX(OPTIONAL_INDEX, last_node, profile->node_count), MEMBER(TEXT, ending),
+        COLUMN("window_ns", NS, seconds), MEMBER(64, peak_rss_bytes), MEMBER(32, openmp_threads),
+        MEMBER(32, cpus_per_task), COLUMN("allowed_cpus", 32, cpus_allowed),
+        COLUMN("main_queued_ns", NS, main_queued_seconds),
+        ACTIVITIES(ACTIVITY_FIELD) ACTIVITIES(WORKER_FIELD) METRICS(METRIC_FIELD));
 #undef ACTIVITY_MEMBER
 #undef ROW
     if (profile->rank_count == 0)
@@ -149,6 +152,17 @@ static struct profile_series *series_at(struct profile *profile, size_t series)
                                    : &profile->metric[series - ACTIVITY_COUNT];
 }
 
+/* NULL if this release does not know the series. */
+static struct profile_series *series_of_row(struct profile *profile, const struct series_row *row)
+{
+    if (strcmp(row->kind, "instruction") == 0) {
+        enum instruction_kind kind = instruction_kind_named(row->name);
+        return strcmp(instruction_table[kind].name, row->name) ? NULL : &profile->instruction[kind];
+    }
+    size_t series = series_find(row->name, strlen(row->name), strcmp(row->kind, "activity") == 0);
+    return series == SERIES_COUNT ? NULL : series_at(profile, series);
+}
+
 static void load_series(struct loader *loader, struct profile *profile)
 {
     size_t count;
@@ -157,18 +171,21 @@ static void load_series(struct loader *loader, struct profile *profile)
         LOAD("map_series", &count, MEMBER(TEXT, name), MEMBER(TEXT, kind),
              MEMBER(OPTIONAL_TEXT, absent), MEMBER(BLOB, slots));
 #undef ROW
+    static const char unrecorded[] = "the release that wrote this file did not record it";
     for (size_t i = 0; i < SERIES_COUNT; i++)
-        series_at(profile, i)->absent = "the release that wrote this file did not record it";
+        series_at(profile, i)->absent = unrecorded;
+    for (size_t i = 0; i < INSTRUCTION_KIND_COUNT; i++)
+        profile->instruction[i].absent = unrecorded;
     for (size_t i = 0; i < count; i++) {
-        bool is_activity = strcmp(rows[i].kind, "activity") == 0;
-        size_t series = series_find(rows[i].name, strlen(rows[i].name), is_activity);
-        if (series == SERIES_COUNT)
+        struct profile_series *series = series_of_row(profile, &rows[i]);
+        if (!series)
             continue;
+        bool is_time = !strcmp(rows[i].kind, "activity") || !strcmp(rows[i].kind, "instruction");
         struct profile_spread *slots =
             rows[i].absent ? NULL : loader_allocate(loader, profile->slot_count, sizeof *slots);
-        *series_at(profile, series) = (struct profile_series){rows[i].absent, slots};
+        *series = (struct profile_series){rows[i].absent, slots};
         if (slots &&
-            !blob_get_spread(rows[i].slots, profile->slot_count, is_activity ? 1e-9 : 1, slots))
+            !blob_get_spread(rows[i].slots, profile->slot_count, is_time ? 1e-9 : 1, slots))
             loader_fail(loader, "a timeline is malformed");
     }
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
@@ -232,8 +249,11 @@ struct profile *profile_open(const char *path, struct error *error)
     loader_open(&loader, fd, file_bytes, profile->storage);
     load_run(&loader, profile);
     load_code(&loader, profile);
+    load_regions(&loader, profile);
     load_nodes(&loader, profile);
+    load_instructions(&loader, profile);
     load_ranks(&loader, profile);
+    load_usage(&loader, profile);
     load_series(&loader, profile);
     load_timelines(&loader, profile);
     loader_close(&loader);

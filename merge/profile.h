@@ -16,6 +16,7 @@
 #include "common/metric.h"
 #include "common/spool_format.h"
 #include "merge/instruction_kind.h"
+#include "merge/optimisation.h"
 
 #define PROFILE_NONE UINT32_MAX /* an index that names nothing */
 
@@ -58,7 +59,8 @@ struct profile_host {
 
 /* A CPU that some rank was allowed or used. Those of one host are adjacent, in order of number.
  * Threads shared it if `demand_seconds` exceeds the run's length; CPUs share a physical core if
- * they have the same host and `core`. */
+ * they have the same host and `core`. Only the 16 hosts with the busiest cores have their CPUs
+ * listed. */
 struct profile_cpu {
     uint32_t host;
     uint32_t cpu;
@@ -86,13 +88,6 @@ struct profile_rank {
     uint32_t cpus_allowed;
     double main_queued_seconds;            /* of metric[METRIC_CPU_WAIT], the main thread's part */
     double worker_seconds[ACTIVITY_COUNT]; /* summed over its THREAD_WORKER threads */
-};
-
-/* How code was compiled, as far as its file tells. */
-enum optimisation {
-    OPTIMISATION_UNKNOWN,
-    OPTIMISATION_OFF,
-    OPTIMISATION_ON
 };
 
 struct profile_library {
@@ -146,6 +141,7 @@ struct profile_node {
     uint32_t file; /* or PROFILE_NONE */
     uint32_t line; /* or 0 */
     bool inlined;
+    uint32_t region; /* the OpenMP region that it lies within, or PROFILE_NONE */
     double self_seconds[ACTIVITY_COUNT];
     double worker_self_seconds;            /* THREAD_WORKER */
     double helper_self_seconds;            /* THREAD_HELPER */
@@ -161,8 +157,8 @@ struct profile_region {
     uint32_t outlined; /* the function that its threads run, or PROFILE_NONE if none was seen */
     uint32_t file;     /* or PROFILE_NONE */
     uint32_t line;     /* or 0 */
-    uint32_t threads; /* the team's size: that of the ranks' largest, or more if the work says so */
-    double seconds;   /* the main threads, from entering to leaving */
+    uint32_t threads;  /* the team's size: taken to be the most that any rank ran */
+    double seconds;    /* the main threads, from entering to leaving */
     double main_wait_seconds; /* of those, in the runtime */
     double work_seconds;      /* all threads, outside the runtime */
     double wait_seconds;      /* all threads: the team's size times `seconds`, less the work */

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "common/environment.h"
+#include "common/openmp.h"
 #include "merge/file.h"
 #include "merge/symbols/binary.h"
+#include "merge/symbols/build.h"
 #include "merge/symbols/debug_info.h"
 #include "merge/symbols/instruction.h"
 #include "merge/symbols/names.h"
@@ -30,8 +32,6 @@ static const struct {
     {"libgcc_s.so", MODULE_RUNTIME},
     {"libstdc++.so", MODULE_RUNTIME},
     {"libgfortran.so", MODULE_RUNTIME},
-    {"libgomp.so", MODULE_RUNTIME},
-    {"libomp.so", MODULE_RUNTIME},
     {"libmpi.so", MODULE_RUNTIME},
     {"libmpi_mpifh.so", MODULE_RUNTIME},
     {"libmpi_usempi", MODULE_RUNTIME},
@@ -50,6 +50,7 @@ struct resolver {
     struct binary binary;
     struct symbol_table symbols;
     struct debug_info *debug_info; /* or NULL */
+    uint32_t comment;              /* the compiler, where DWARF does not name it */
     struct instruction_walk walk;
 };
 
@@ -58,7 +59,7 @@ enum module_role module_role_of(const char *path)
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (text_starts_with(path_base_name(path), roles[i].name_start))
             return roles[i].role;
-    return MODULE_PROGRAM;
+    return is_openmp_runtime(path) ? MODULE_RUNTIME : MODULE_PROGRAM;
 }
 
 const struct place *resolve_find_place(const struct digest *digest, const struct node *node)
@@ -88,6 +89,38 @@ static uint32_t take_string(struct digest *digest, char *text)
     return string;
 }
 
+/* Clang wraps a region's body in a second function, which is dropped. Returns the new count. */
+static size_t name_regions(struct source_frame *frames, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct source_frame frame = frames[i];
+        char *name = name_of_region(frame.function, frame.function_line);
+        if (name) {
+            free(frame.function);
+            frame.function = name;
+        }
+        if (name && kept > 0 && strcmp(frames[kept - 1].function, name) == 0) {
+            kept--;
+            free(frames[kept].function);
+            free(frames[kept].function_file);
+            free(frames[kept].file);
+        }
+        frames[kept++] = frame;
+    }
+    return kept;
+}
+
+static void find_build(struct resolver *resolver, struct place *place, uint64_t address)
+{
+    const char *producer =
+        resolver->debug_info ? debug_info_producer(resolver->debug_info, address) : NULL;
+    place->compiler =
+        producer ? strings_add(&resolver->digest->strings, producer) : resolver->comment;
+    if (producer && build_optimisation(producer) != OPTIMISATION_UNKNOWN)
+        place->optimisation = build_optimisation(producer);
+}
+
 static void resolve_place(struct resolver *resolver, struct place place)
 {
     struct digest *digest = resolver->digest;
@@ -102,6 +135,9 @@ static void resolve_place(struct resolver *resolver, struct place place)
     if (count == 0 && symbol)
         frames[count++] =
             (struct source_frame){.function = name_readable(symbol, resolver->symbols.has_fortran)};
+
+    count = name_regions(frames, count);
+    find_build(resolver, &place, address);
 
     place.first_frame = (uint32_t)digest->frames.count;
     place.frame_count = (uint32_t)count;
@@ -136,6 +172,7 @@ static void resolve_module(struct digest *digest, const struct place *places, si
     if (resolver.binary.code.elf)
         module->modified_ns = resolver.binary.code.modified_ns;
     symbol_table_read(&resolver.symbols, &resolver.binary);
+    resolver.comment = take_string(digest, build_comment(resolver.binary.code.elf));
     if (role == MODULE_PROGRAM)
         resolver.debug_info = debug_info_open(binary_dwarf_elf(&resolver.binary));
     for (size_t i = 0; i < count; i++)
@@ -160,7 +197,9 @@ void resolve_places(struct digest *digest, enum resolve_scope scope)
     for (uint32_t i = 1; i < digest->nodes.count; i++) {
         const struct node *node = table_at(&digest->nodes, i);
         if (frame_has_address(node->kind) && !resolve_find_place(digest, node))
-            table_intern(&wanted, &(struct place){node->kind, node->module, node->address, 0, 0});
+            table_intern(&wanted, &(struct place){.kind = node->kind,
+                                                  .module = node->module,
+                                                  .address = node->address});
     }
 
     struct place *places = wanted.records;

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "merge/spool_reader.h"
+#include "merge/usage.h"
 
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
 #define DELETED_MARK " (deleted)"
@@ -162,10 +163,14 @@ void spool_digest(const struct spool *spool, const struct host_facts *facts, str
         if (cells->cell[i].thread_class == THREAD_MAIN) {
             rank.activity_ns[cells->cell[i].activity] += cells->cell[i].ns;
             rank.window_ns += cells->cell[i].ns;
+        } else if (cells->cell[i].thread_class == THREAD_WORKER) {
+            uint64_t *ns = &rank.worker_ns[cells->cell[i].activity];
+            *ns = saturating_add(*ns, cells->cell[i].ns);
         }
     for (size_t metric = 0; metric < METRIC_COUNT; metric++)
         rank.metric[metric] = metric_total(&spool->timelines[0], metric);
     timeline_encode(&rank.timeline, &spool->timelines[0]);
+    usage_encode(&rank.usage, spool, facts);
 
     digest_init(digest, MAX(spool->timelines[0].level, spool_level_for(rank.window_ns)));
     struct host host = {

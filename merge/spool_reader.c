@@ -122,8 +122,9 @@ static int read_once(int fd, const char *path, struct spool *spool, bool *moved,
     if (read_header(fd, path, header, error) < 0)
         return -1;
     if (read_switches(fd, after) < 0 || READ_ARRAY(fd, spool, calls, header->call_count) < 0 ||
-        READ_ARRAY(fd, spool, counts[0].call, header->call_count) < 0 ||
-        READ_ARRAY(fd, spool, counts[1].call, header->call_count) < 0 ||
+        READ_ARRAY(fd, spool, counts, COUNT_OF(spool->counts)) < 0 ||
+        READ_ARRAY(fd, spool, files, SPOOL_FILES) < 0 ||
+        file_read_at(fd, &spool->cpus, sizeof spool->cpus, offsetof(struct spool, cpus)) < 0 ||
         READ_ARRAY(fd, spool, modules, header->module_count) < 0 ||
         READ_ARRAY(fd, spool, paths, header->path_bytes) < 0 ||
         READ_ARRAY(fd, spool, nodes, header->node_count) < 0)

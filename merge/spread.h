@@ -22,7 +22,8 @@ struct spread {
     unsigned level;
     size_t slot_count;
     struct spread_series series[SERIES_COUNT];
-    struct timeline scratch;
+    struct spread_series instruction[INSTRUCTION_KIND_COUNT]; /* see instruction_spread() */
+    struct timeline scratch;                                  /* of the rank last added */
 };
 
 /* free() releases it. */

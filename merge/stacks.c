@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "merge/file.h"
+#include "merge/instruction_time.h"
 #include "merge/resolve.h"
 
 /* How the C library's functions above main() and above a thread's start routine begin. */
@@ -16,6 +17,8 @@ struct builder {
     enum module_role *roles;
     uint32_t *unknown_names; /* for each module, its "[unknown in ...]", or 0 */
     uint32_t *shown;         /* for each of the digest's nodes, its stack node or NO_INDEX */
+    uint8_t *kinds;          /* likewise, its kind of instruction */
+    uint32_t *builds;        /* likewise, its entry in the stacks' `builds` or NO_INDEX */
     bool *calls_only_libc;   /* likewise: it has callees, all in the C library */
 };
 
@@ -37,7 +40,7 @@ static uint32_t add_node(struct stacks *stacks, struct stack_node node)
 static uint32_t add_bare_frame(struct stacks *stacks, uint32_t parent, uint32_t name,
                                uint32_t module, uint32_t call)
 {
-    struct stack_function key = {name, module, NO_INDEX, call, {0, 0}};
+    struct stack_function key = {.name = name, .module = module, .file = NO_INDEX, .call = call};
     uint32_t function = table_intern(&stacks->functions, &key);
     if (parent != NO_INDEX &&
         ((struct stack_node *)table_at(&stacks->nodes, parent))->function == function)
@@ -94,6 +97,10 @@ static uint32_t add_code(struct builder *builder, uint32_t index, uint32_t paren
         return parent;
 
     stacks->module_used[node->module] = true;
+    if (place)
+        builder->builds[index] =
+            table_intern(&stacks->builds, &(struct stack_build){node->module, place->compiler,
+                                                                place->optimisation, 0, 0});
     if (!frames)
         return add_bare_frame(stacks, parent, unknown_name(builder, node->module), node->module,
                               NO_INDEX);
@@ -104,6 +111,9 @@ static uint32_t add_code(struct builder *builder, uint32_t index, uint32_t paren
         struct stack_node shown = {parent, table_intern(&stacks->functions, &function),
                                    add_file(stacks, frames[i].file, node->module), frames[i].line,
                                    i > 0};
+        if (place->optimisation != OPTIMISATION_UNKNOWN)
+            ((struct stack_function *)table_at(&stacks->functions, shown.function))->optimisation =
+                place->optimisation;
         parent = add_node(stacks, shown);
     }
     return parent;
@@ -141,13 +151,31 @@ static void find_callers_of_libc(struct builder *builder)
         }
 }
 
+static void add_compute_time(struct builder *builder, uint64_t track, uint64_t ns)
+{
+    struct stacks *stacks = builder->stacks;
+    uint32_t node = track_node(track);
+    struct stack_instruction key = {.node = builder->shown[node], .kind = builder->kinds[node]};
+    uint32_t index = table_intern(&stacks->instructions, &key);
+    struct stack_instruction *entry = table_at(&stacks->instructions, index);
+    uint64_t *sum = track_thread_class(track) == THREAD_MAIN ? &entry->main_ns : &entry->worker_ns;
+    *sum = saturating_add(*sum, ns);
+    if (builder->builds[node] != NO_INDEX) {
+        struct stack_build *build = table_at(&stacks->builds, builder->builds[node]);
+        build->ns = saturating_add(build->ns, ns);
+    }
+}
+
 /* Time whose frames were all dropped is still time. */
 static void move_cells(struct builder *builder, cell_array *cells)
 {
     for (size_t i = 0; i < cells->count; i++) {
-        uint32_t *shown = &builder->shown[track_node(cell_track(cells->items[i]))];
+        uint64_t track = cell_track(cells->items[i]);
+        uint32_t *shown = &builder->shown[track_node(track)];
         if (*shown == NO_INDEX)
             *shown = add_label(builder, NO_INDEX, UNSAMPLED_NAME);
+        if (track_computes(track))
+            add_compute_time(builder, track, cells->items[i].ns);
     }
     cells_restate(cells, builder->shown, 0);
     cells_append(&builder->stacks->cells, cells);
@@ -160,6 +188,8 @@ void stacks_build(struct stacks *stacks, struct digest *digest)
         .functions = TABLE_OF(struct stack_function, ns),
         .lines = TABLE_OF(struct stack_line, ns),
         .nodes = SET_OF(struct stack_node),
+        .instructions = TABLE_OF(struct stack_instruction, main_ns),
+        .builds = TABLE_OF(struct stack_build, ns),
         .module_used = memory_zeroed(digest->modules.count, sizeof(bool)),
     };
     struct builder builder = {
@@ -168,8 +198,11 @@ void stacks_build(struct stacks *stacks, struct digest *digest)
         .roles = memory_zeroed(digest->modules.count, sizeof *builder.roles),
         .unknown_names = memory_zeroed(digest->modules.count, sizeof(uint32_t)),
         .shown = memory_zeroed(digest->nodes.count, sizeof(uint32_t)),
+        .kinds = instruction_kinds_of_nodes(digest),
+        .builds = memory_zeroed(digest->nodes.count, sizeof(uint32_t)),
         .calls_only_libc = memory_zeroed(digest->nodes.count, sizeof(bool)),
     };
+    memset(builder.builds, 0xff, digest->nodes.count * sizeof *builder.builds);
     const struct module *modules = digest->modules.records;
     for (uint32_t i = 0; i < digest->modules.count; i++)
         builder.roles[i] = module_role_of(digest_text(digest, modules[i].path));
@@ -190,6 +223,8 @@ void stacks_build(struct stacks *stacks, struct digest *digest)
     free(builder.roles);
     free(builder.unknown_names);
     free(builder.shown);
+    free(builder.kinds);
+    free(builder.builds);
     free(builder.calls_only_libc);
 }
 
@@ -199,6 +234,8 @@ void stacks_free(struct stacks *stacks)
     table_free(&stacks->functions);
     table_free(&stacks->lines);
     table_free(&stacks->nodes);
+    table_free(&stacks->instructions);
+    table_free(&stacks->builds);
     cells_free(&stacks->cells);
     free(stacks->module_used);
 }

@@ -19,6 +19,7 @@ struct stack_function {
     uint32_t file;   /* an index into `files`, or NO_INDEX */
     uint32_t call;   /* the wrapped function that it is, or NO_INDEX */
     struct self_and_total ns;
+    enum optimisation optimisation;
 };
 
 struct stack_line {
@@ -42,11 +43,30 @@ struct stack_node {
     uint32_t inlined;
 };
 
+/* A node's compute time in one kind of instruction. */
+struct stack_instruction {
+    uint32_t node;
+    uint32_t kind;
+    uint64_t main_ns;
+    uint64_t worker_ns;
+};
+
+/* The compute time of all threads in the parts of a module that were built one way. */
+struct stack_build {
+    uint32_t module;
+    uint32_t compiler;
+    uint32_t optimisation;
+    uint32_t zero; /* fills the key out to the alignment of `ns` */
+    uint64_t ns;
+};
+
 struct stacks {
     struct table files;
     struct table functions;
     struct table lines;
     struct table nodes;
+    struct table instructions;
+    struct table builds;
     cell_array cells;  /* of all ranks, sorted */
     bool *module_used; /* for each of the digest's modules: whether a function is in it */
     summed_ns main_ns;

@@ -8,6 +8,7 @@
 #define FINE_STEPS 1e6
 #define COARSE_STEPS 2e3
 #define ROUGH_STEPS 250
+#define FEW_STEPS 25
 #define EXACT 0x1p53
 
 /* The least of 1, 2, 5, 10, 20... that fits `largest` into `steps`. Round values stay exact. */
@@ -57,10 +58,9 @@ static void get_column(struct cursor *in, double *values, size_t count, bool is_
 }
 
 /* The extremes are stored as distances from the mean, which keeps the three in order. */
-void blob_put_spread(byte_array *out, const struct spread *spread, size_t index)
+static void put_spread(byte_array *out, const struct spread_series *series, size_t count,
+                       bool is_gauge, double sum_steps, double distance_steps)
 {
-    const struct spread_series *series = &spread->series[index];
-    size_t count = spread->slot_count;
     double distances[3][SPOOL_SLOTS];
     for (size_t i = 0; i < count; i++) {
         double ranks = MAX(series->ranks[i], 1);
@@ -70,12 +70,23 @@ void blob_put_spread(byte_array *out, const struct spread *spread, size_t index)
         distances[1][i] = series->max[i] - mean;
         distances[2][i] = series->min[i] < series->max[i] && variance > 0 ? sqrt(variance) : 0;
     }
-    bool is_gauge = series_is_gauge(index);
     put_number(out, is_gauge);
     put_column(out, series->ranks, count, EXACT, true);
-    put_column(out, series->sum, count, index < ACTIVITY_COUNT ? FINE_STEPS : EXACT, is_gauge);
+    put_column(out, series->sum, count, sum_steps, is_gauge);
     for (size_t i = 0; i < COUNT_OF(distances); i++)
-        put_column(out, distances[i], count, COARSE_STEPS, false);
+        put_column(out, distances[i], count, distance_steps, false);
+}
+
+void blob_put_spread(byte_array *out, const struct spread *spread, size_t series)
+{
+    put_spread(out, &spread->series[series], spread->slot_count, series_is_gauge(series),
+               series < ACTIVITY_COUNT ? FINE_STEPS : EXACT, COARSE_STEPS);
+}
+
+/* A slot holds few samples of each kind, so more digits would be noise. */
+void blob_put_instruction_spread(byte_array *out, const struct spread *spread, size_t kind)
+{
+    put_spread(out, &spread->instruction[kind], spread->slot_count, false, ROUGH_STEPS, FEW_STEPS);
 }
 
 bool blob_get_spread(struct cursor in, size_t slot_count, double scale,

@@ -8,6 +8,7 @@
 
 /* One series across ranks. Decoded values are multiplied by `scale`. */
 void blob_put_spread(byte_array *out, const struct spread *spread, size_t series);
+void blob_put_instruction_spread(byte_array *out, const struct spread *spread, size_t kind);
 bool blob_get_spread(struct cursor in, size_t slot_count, double scale,
                      struct profile_spread *slots);
 

@@ -6,6 +6,7 @@
 #include "common/metric.h"
 
 #define ACTIVITY_COLUMN(constant, name) ", " name "_ns INTEGER"
+#define WORKER_COLUMN(constant, name) ", worker_" name "_ns INTEGER"
 #define METRIC_COLUMN(constant, name, kind, unit, title) ", metric_" name " INTEGER"
 #define ACTIVITY_ROW(constant, name)                                                               \
     " UNION ALL SELECT rank, '" name "', " name "_ns / 1e9 FROM map_ranks"
@@ -15,24 +16,37 @@
     "CREATE TABLE run(key TEXT, value);" \
     "CREATE TABLE map_notes(id INTEGER PRIMARY KEY, text TEXT);" \
     "CREATE TABLE map_hosts(id INTEGER PRIMARY KEY, name TEXT, physical_cores INTEGER," \
-    " logical_cores INTEGER, memory_bytes INTEGER);" \
+    " logical_cores INTEGER, memory_bytes INTEGER, ranks INTEGER, cpus_allowed INTEGER," \
+    " cores_allowed INTEGER, cpus_used INTEGER, cores_used INTEGER, mean_rss_bytes INTEGER," \
+    " peak_rss_bytes INTEGER);" \
+    "CREATE TABLE map_cpus(host INTEGER, cpu INTEGER, core INTEGER, demand_ns INTEGER," \
+    " rank_count INTEGER, first_rank INTEGER, second_rank INTEGER);" \
     "CREATE TABLE map_libraries(id INTEGER PRIMARY KEY, name TEXT, path TEXT, build_id BLOB," \
-    " has_lines INTEGER);" \
+    " has_lines INTEGER, compiler TEXT, optimisation INTEGER);" \
     "CREATE TABLE map_files(id INTEGER PRIMARY KEY, path TEXT, text BLOB);" \
     "CREATE TABLE map_functions(id INTEGER PRIMARY KEY, name TEXT, library INTEGER, file INTEGER," \
-    " self_ns INTEGER, total_ns INTEGER);" \
+    " self_ns INTEGER, total_ns INTEGER, optimisation INTEGER);" \
     "CREATE TABLE map_lines(id INTEGER PRIMARY KEY, file INTEGER, line INTEGER, function INTEGER," \
     " self_ns INTEGER, total_ns INTEGER);" \
     "CREATE TABLE map_nodes(id INTEGER PRIMARY KEY, parent INTEGER, function INTEGER," \
-    " file INTEGER, line INTEGER, inlined INTEGER, worker_ns INTEGER, helper_ns INTEGER" \
-    ACTIVITIES(ACTIVITY_COLUMN) ");" \
+    " file INTEGER, line INTEGER, inlined INTEGER, region INTEGER, helper_ns INTEGER" \
+    ACTIVITIES(ACTIVITY_COLUMN) ACTIVITIES(WORKER_COLUMN) ");" \
+    "CREATE TABLE map_instructions(node INTEGER, line INTEGER, kind TEXT, main_ns INTEGER," \
+    " worker_ns INTEGER);" \
+    "CREATE TABLE map_regions(id INTEGER PRIMARY KEY, function INTEGER, outlined INTEGER," \
+    " file INTEGER, line INTEGER, threads INTEGER, ns INTEGER, main_wait_ns INTEGER," \
+    " work_ns INTEGER, wait_ns INTEGER);" \
+    "CREATE TABLE map_io_files(path TEXT, ranks INTEGER, reads INTEGER, writes INTEGER," \
+    " bytes_read INTEGER, bytes_written INTEGER, ns INTEGER);" \
+    "CREATE TABLE map_sizes(kind INTEGER, bin INTEGER, calls INTEGER);" \
     "CREATE TABLE map_calls(id INTEGER PRIMARY KEY, name TEXT, activity TEXT, is_mpi INTEGER," \
     " is_metadata INTEGER, has_bytes INTEGER, calls INTEGER, bytes_sent INTEGER," \
     " bytes_received INTEGER, ns INTEGER);" \
     "CREATE TABLE map_ranks(rank INTEGER PRIMARY KEY, host INTEGER, threads INTEGER," \
     " allowed_cpus INTEGER, last_node INTEGER, ending TEXT, start_offset_ns INTEGER," \
-    " window_ns INTEGER, own_ns INTEGER, peak_rss_bytes INTEGER" \
-    ACTIVITIES(ACTIVITY_COLUMN) METRICS(METRIC_COLUMN) ");" \
+    " window_ns INTEGER, own_ns INTEGER, peak_rss_bytes INTEGER, openmp_threads INTEGER," \
+    " cpus_per_task INTEGER, main_queued_ns INTEGER" \
+    ACTIVITIES(ACTIVITY_COLUMN) ACTIVITIES(WORKER_COLUMN) METRICS(METRIC_COLUMN) ");" \
     "CREATE TABLE map_series(name TEXT, kind TEXT, unit TEXT, absent TEXT, slots BLOB);" \
     "CREATE TABLE map_timelines(rank INTEGER, slots BLOB, stacks BLOB);"
 
@@ -46,7 +60,25 @@
     " SELECT s.path, l.line, f.name, l.self_ns / 1e9, l.total_ns / 1e9 FROM map_lines l" \
     " JOIN map_files s ON s.id = l.file JOIN map_functions f ON f.id = l.function;" \
     "CREATE VIEW mpi_calls(name, calls, bytes_sent, bytes_received, seconds) AS" \
-    " SELECT name, calls, bytes_sent, bytes_received, ns / 1e9 FROM map_calls WHERE is_mpi;"
+    " SELECT name, calls, bytes_sent, bytes_received, ns / 1e9 FROM map_calls WHERE is_mpi;" \
+    "CREATE VIEW instructions(function, file, line, kind, seconds, worker_seconds) AS" \
+    " SELECT f.name, s.path, nullif(n.line, 0), i.kind, total(i.main_ns) / 1e9," \
+    " total(i.worker_ns) / 1e9 FROM map_instructions i JOIN map_nodes n ON n.id = i.node" \
+    " JOIN map_functions f ON f.id = n.function LEFT JOIN map_files s ON s.id = n.file" \
+    " GROUP BY n.function, n.file, n.line, i.kind;" \
+    "CREATE VIEW openmp_regions(function, file, line, threads, seconds, work_seconds," \
+    " wait_seconds) AS SELECT f.name, s.path, nullif(r.line, 0), r.threads, r.ns / 1e9," \
+    " r.work_ns / 1e9, r.wait_ns / 1e9 FROM map_regions r" \
+    " JOIN map_functions f ON f.id = r.function LEFT JOIN map_files s ON s.id = r.file;" \
+    "CREATE VIEW io_files(path, ranks, reads, writes, bytes_read, bytes_written, seconds) AS" \
+    " SELECT path, ranks, reads, writes, bytes_read, bytes_written, ns / 1e9 FROM map_io_files;" \
+    "CREATE VIEW sizes(kind, least_bytes, calls) AS SELECT CASE kind WHEN 0 THEN 'mpi_p2p'" \
+    " WHEN 1 THEN 'mpi_collective' WHEN 2 THEN 'io_read' WHEN 3 THEN 'io_write' END," \
+    " (1 << bin) >> 1, calls FROM map_sizes;" \
+    "CREATE VIEW cpus(host, cpu, core, demand_seconds, ranks) AS SELECT h.name, c.cpu, c.core," \
+    " c.demand_ns / 1e9, c.rank_count FROM map_cpus c JOIN map_hosts h ON h.id = c.host;" \
+    "CREATE VIEW libraries(name, path, has_lines, compiler, optimised) AS SELECT name, path," \
+    " has_lines, nullif(compiler, ''), nullif(optimisation, 0) - 1 FROM map_libraries;"
 /* clang-format on */
 
 #endif

@@ -2,6 +2,27 @@
 #include "merge/file.h"
 #include "merge/map/writer.h"
 
+/* How most of a module's compute time was built. Where none is known, any build of it tells. */
+static struct stack_build main_build(const struct stacks *stacks, uint32_t module)
+{
+    struct stack_build heaviest = {0};
+    summed_ns ns[OPTIMISATION_COUNT] = {0};
+    for (uint32_t i = 0; i < stacks->builds.count; i++) {
+        const struct stack_build *build = table_at(&stacks->builds, i);
+        if (build->module != module)
+            continue;
+        if (build->ns > 0 || build->optimisation != OPTIMISATION_UNKNOWN)
+            ns[build->optimisation] += (summed_ns)build->ns + 1;
+        if (build->compiler && (!heaviest.compiler || build->ns > heaviest.ns))
+            heaviest = *build;
+    }
+    heaviest.optimisation = OPTIMISATION_UNKNOWN;
+    for (uint32_t way = 0; way < OPTIMISATION_COUNT; way++)
+        if (ns[way] > ns[heaviest.optimisation])
+            heaviest.optimisation = way;
+    return heaviest;
+}
+
 /* Returns each module's id; one without a function in the stacks gets none. */
 static uint32_t *write_libraries(struct rows *rows, const struct map_content *content)
 {
@@ -19,6 +40,9 @@ static uint32_t *write_libraries(struct rows *rows, const struct map_content *co
         rows_text(rows, digest_text(digest, module->path));
         rows_blob(rows, module->build_id, module->build_id_bytes);
         rows_count(rows, module->has_lines);
+        struct stack_build build = main_build(content->stacks, i);
+        rows_text(rows, digest_text(digest, build.compiler));
+        rows_count(rows, build.optimisation);
     }
     return ids;
 }
@@ -49,6 +73,7 @@ static void write_functions(struct rows *rows, const struct map_content *content
         rows_index(rows, function->file);
         rows_ns(rows, function->ns.self);
         rows_ns(rows, function->ns.total);
+        rows_count(rows, function->optimisation);
     }
     free(library_ids);
 }
@@ -67,20 +92,40 @@ static void write_lines(struct rows *rows, const struct stacks *stacks)
     }
 }
 
-static void write_nodes(struct rows *rows, const struct stacks *stacks)
+static void write_regions(struct rows *rows, const struct regions *regions)
+{
+    rows_begin(rows, "map_regions");
+    for (uint32_t i = 0; i < regions->list.count; i++) {
+        const struct region *region = &regions->list.items[i];
+        rows_index(rows, i);
+        rows_index(rows, region->function);
+        rows_index(rows, region->outlined);
+        rows_index(rows, region->file);
+        rows_count(rows, region->line);
+        rows_count(rows, region->threads);
+        rows_ns(rows, region->ns);
+        rows_ns(rows, region->main_wait_ns);
+        rows_ns(rows, region->work_ns);
+        rows_ns(rows, region->wait_ns);
+    }
+}
+
+static void write_nodes(struct rows *rows, const struct stacks *stacks, const uint32_t *regions)
 {
     rows_begin(rows, "map_nodes");
     size_t next = 0;
     for (uint32_t i = 0; i < stacks->nodes.count; i++) {
-        summed_ns by_class[THREAD_CLASS_COUNT] = {0};
-        summed_ns by_activity[ACTIVITY_COUNT] = {0};
+        summed_ns helper_ns = 0;
+        summed_ns ns[THREAD_HELPER][ACTIVITY_COUNT] = {0};
         for (; next < stacks->cells.count; next++) {
-            uint64_t track = cell_track(stacks->cells.items[next]);
+            struct cell cell = stacks->cells.items[next];
+            uint64_t track = cell_track(cell);
             if (track_node(track) != i)
                 break;
-            by_class[track_thread_class(track)] += stacks->cells.items[next].ns;
-            if (track_thread_class(track) == THREAD_MAIN)
-                by_activity[track_activity(track)] += stacks->cells.items[next].ns;
+            if (track_thread_class(track) == THREAD_HELPER)
+                helper_ns += cell.ns;
+            else
+                ns[track_thread_class(track)][track_activity(track)] += cell.ns;
         }
         const struct stack_node *node = table_at(&stacks->nodes, i);
         rows_index(rows, i);
@@ -89,10 +134,27 @@ static void write_nodes(struct rows *rows, const struct stacks *stacks)
         rows_index(rows, node->file);
         rows_count(rows, node->line);
         rows_count(rows, node->inlined);
-        rows_ns(rows, by_class[THREAD_WORKER]);
-        rows_ns(rows, by_class[THREAD_HELPER]);
-        for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
-            rows_ns(rows, by_activity[activity]);
+        rows_index(rows, regions[i]);
+        rows_ns(rows, helper_ns);
+        for (size_t thread_class = 0; thread_class < THREAD_HELPER; thread_class++)
+            for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+                rows_ns(rows, ns[thread_class][activity]);
+    }
+}
+
+static void write_instructions(struct rows *rows, const struct stacks *stacks)
+{
+    rows_begin(rows, "map_instructions");
+    for (uint32_t i = 0; i < stacks->instructions.count; i++) {
+        const struct stack_instruction *entry = table_at(&stacks->instructions, i);
+        const struct stack_node *node = table_at(&stacks->nodes, entry->node);
+        struct stack_line line = {
+            .file = node->file, .line = node->line, .function = node->function};
+        rows_index(rows, entry->node);
+        rows_index(rows, table_find(&stacks->lines, &line));
+        rows_text(rows, instruction_table[entry->kind].name);
+        rows_count(rows, entry->main_ns);
+        rows_count(rows, entry->worker_ns);
     }
 }
 
@@ -104,7 +166,8 @@ static void write_calls(struct rows *rows, const struct map_content *content)
     for (uint32_t i = 0; i < digest->calls.count; i++) {
         const struct call *call = table_at(&digest->calls, i);
         const struct spool_call_counts *counts = &content->call_counts[i];
-        struct stack_function key = {call->name, NO_INDEX, NO_INDEX, i, {0, 0}};
+        struct stack_function key = {
+            .name = call->name, .module = NO_INDEX, .file = NO_INDEX, .call = i};
         uint32_t index = table_find(&content->stacks->functions, &key);
         const struct stack_function *function =
             index == NO_INDEX ? &key : table_at(&content->stacks->functions, index);
@@ -136,6 +199,8 @@ void map_write_code(struct rows *rows, const struct map_content *content)
     write_files(rows, content);
     write_functions(rows, content);
     write_lines(rows, content->stacks);
-    write_nodes(rows, content->stacks);
+    write_regions(rows, content->regions);
+    write_nodes(rows, content->stacks, content->regions->of_node);
+    write_instructions(rows, content->stacks);
     write_calls(rows, content);
 }

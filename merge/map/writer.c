@@ -23,7 +23,7 @@
 /* See cells_compact(). These decide the size of a long run's file. */
 enum {
     RUN_SPARE_CELLS = 12 * 1024,
-    RANK_SPARE_CELLS = 2 * 1024
+    RANK_SPARE_CELLS = 1536
 };
 
 static void format_time(char *text, size_t size, time_t time)
@@ -55,6 +55,7 @@ static void write_run(struct rows *rows, const struct map_content *content)
     KEY("start_time", text, start_time);
     KEY("seconds", real, (double)outcome->longest_ns / 1e9);
     KEY("complete", count, outcome->result.complete);
+    KEY("was_paused", count, outcome->was_paused);
     KEY("ranks_missing", text, outcome->ranks_missing);
     KEY("samples", count, outcome->samples);
     KEY("samples_dropped", count, outcome->samples_dropped);
@@ -84,31 +85,9 @@ static void write_notes(struct rows *rows, const struct digest *digest)
     }
 }
 
-/* Hosts are numbered in the order of their first ranks, whatever the order of the packs. */
-static uint32_t *write_hosts(struct rows *rows, const struct digest *digest)
-{
-    uint32_t *ids = memory_resize(NULL, digest->hosts.count, sizeof *ids);
-    memset(ids, 0xff, digest->hosts.count * sizeof *ids);
-    uint32_t count = 0;
-    rows_begin(rows, "map_hosts");
-    for (size_t i = 0; i < digest->ranks.count; i++) {
-        uint32_t index = digest->ranks.items[i].host;
-        if (ids[index] != NO_INDEX)
-            continue;
-        const struct host *host = table_at(&digest->hosts, index);
-        ids[index] = count++;
-        rows_index(rows, ids[index]);
-        rows_text(rows, digest_text(digest, host->name));
-        rows_count(rows, host->physical_cores);
-        rows_count(rows, host->logical_cores);
-        rows_count(rows, host->memory_bytes);
-    }
-    return ids;
-}
-
 static void write_ranks(struct rows *rows, const struct map_content *content)
 {
-    uint32_t *host_ids = write_hosts(rows, content->digest);
+    uint32_t *host_ids = map_write_hosts(rows, content);
     rows_begin(rows, "map_ranks");
     for (size_t i = 0; i < content->digest->ranks.count; i++) {
         const struct rank *rank = &content->digest->ranks.items[i];
@@ -124,8 +103,13 @@ static void write_ranks(struct rows *rows, const struct map_content *content)
         rows_count(rows, rank->window_ns);
         rows_count(rows, rank->own_ns);
         rows_count(rows, rank->peak_rss_bytes);
+        rows_count(rows, rank->openmp_threads);
+        rows_count(rows, rank->cpus_per_task);
+        rows_count(rows, rank->main_queued_ns);
         for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
             rows_count(rows, rank->activity_ns[activity]);
+        for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+            rows_count(rows, rank->worker_ns[activity]);
         for (size_t metric = 0; metric < METRIC_COUNT; metric++)
             if (rank->metrics_present >> metric & 1)
                 rows_count(rows, rank->metric[metric]);
@@ -135,28 +119,12 @@ static void write_ranks(struct rows *rows, const struct map_content *content)
     free(host_ids);
 }
 
-static const char *absence_of(const struct map_content *content, size_t series)
-{
-    if (series < ACTIVITY_COUNT)
-        return NULL;
-    size_t metric = series - ACTIVITY_COUNT;
-    bool is_bytes = metric == METRIC_MPI_SENT || metric == METRIC_MPI_RECEIVED;
-    bool is_calls = metric == METRIC_MPI_P2P_CALLS || metric == METRIC_MPI_COLLECTIVE_CALLS;
-    if (is_bytes && !content->outcome->has_mpi_bytes)
-        return "the MPI library is of an unknown family";
-    if (content->spread->series[series].is_measured)
-        return NULL;
-    if ((is_bytes || is_calls) && !content->outcome->mpi_library[0])
-        return "the program did not use MPI";
-    return "the sampler could not read it";
-}
-
 static void write_series(struct rows *rows, const struct map_content *content)
 {
     rows_begin(rows, "map_series");
     for (size_t series = 0; series < SERIES_COUNT; series++) {
         bool is_activity = series < ACTIVITY_COUNT;
-        const char *absent = absence_of(content, series);
+        const char *absent = is_activity ? NULL : map_absence(content, series - ACTIVITY_COUNT);
         rows_text(rows, series_name(series));
         rows_text(rows, is_activity ? "activity" : series_is_gauge(series) ? "gauge" : "counter");
         rows_text(rows, is_activity ? "ns" : metric_table[series - ACTIVITY_COUNT].unit);
@@ -168,6 +136,15 @@ static void write_series(struct rows *rows, const struct map_content *content)
             blob_put_spread(&blob, content->spread, series);
             rows_compressed(rows, &blob);
         }
+    }
+    for (size_t kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++) {
+        rows_text(rows, instruction_table[kind].name);
+        rows_text(rows, "instruction");
+        rows_text(rows, "ns");
+        rows_null(rows);
+        byte_array blob = {0};
+        blob_put_instruction_spread(&blob, content->spread, kind);
+        rows_compressed(rows, &blob);
     }
 }
 
@@ -212,6 +189,7 @@ static int write_database(int fd, void *context)
     write_notes(&rows, content->digest);
     write_ranks(&rows, content);
     map_write_code(&rows, content);
+    map_write_transfers(&rows, content);
     write_series(&rows, content);
     write_timelines(&rows, content);
     rows_begin(&rows, NULL);

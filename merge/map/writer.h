@@ -4,13 +4,17 @@
 
 #include "merge/map/rows.h"
 #include "merge/outcome.h"
+#include "merge/regions.h"
 #include "merge/spread.h"
+#include "merge/usage.h"
 
 struct map_content {
     struct digest *digest; /* with its ranks in order */
     const struct outcome *outcome;
     struct stacks *stacks;
+    const struct regions *regions;
     struct spread *spread;
+    struct usage *usage;
     const byte_array *sources;                   /* for each of stacks->files, or NULL */
     const struct spool_call_counts *call_counts; /* for each of digest->calls */
 };
@@ -18,7 +22,17 @@ struct map_content {
 /* Compacts the content's cells on the way. */
 int map_write(const char *path, struct map_content *content, struct error *error);
 
-/* The part of it that writes libraries, files, functions, lines, nodes and calls. */
+/* The part of it that writes libraries, files, functions, lines, regions, nodes and calls. */
 void map_write_code(struct rows *rows, const struct map_content *content);
+
+/* Hosts and their CPUs. Hosts are numbered in the order of their first ranks, whatever the order
+ * of the packs; the caller frees the result, which has the id of each of the digest's. */
+uint32_t *map_write_hosts(struct rows *rows, const struct map_content *content);
+
+/* The files that the program used, and the histograms of sizes. */
+void map_write_transfers(struct rows *rows, const struct map_content *content);
+
+/* Why a metric was not measured, or NULL. */
+const char *map_absence(const struct map_content *content, enum metric metric);
 
 #endif

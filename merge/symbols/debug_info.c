@@ -173,19 +173,78 @@ static void set_line_from_call(struct source_frame *frame, Dwarf_Die *call)
     frame->line = (uint32_t)line;
 }
 
+/* GCC declares an outlined function nowhere, but its code begins at the line of its directive. */
+static void set_start_from_table(struct source_frame *frame, struct unit *unit, Dwarf_Die *function)
+{
+    Dwarf_Addr entry;
+    Dwarf_Addr other;
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_ranges(function, 0, &other, &entry, &other) <= 0 ||
+        dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+        return;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (dwarf_lineaddr(dwarf_onesrcline(rows, middle), &other) == 0 && other < entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    /* Rows that close the code before it may share its address. */
+    for (; low < count; low++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, low);
+        bool is_end = false;
+        bool is_statement = false;
+        int line = 0;
+        if (dwarf_lineaddr(row, &other) != 0 || other != entry)
+            return;
+        if (dwarf_lineendsequence(row, &is_end) == 0 && !is_end &&
+            dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
+            dwarf_lineno(row, &line) == 0 && line > 0) {
+            free(frame->function_file);
+            frame->function_file = debug_source_path(&unit->die, dwarf_linesrc(row, NULL, NULL));
+            frame->function_line = (uint32_t)line;
+            return;
+        }
+    }
+}
+
+static void set_start(struct source_frame *frame, struct unit *unit, Dwarf_Die *function)
+{
+    int line = 0;
+    if (dwarf_decl_line(function, &line) == 0 && line > 0)
+        frame->function_line = (uint32_t)line;
+    else
+        set_start_from_table(frame, unit, function);
+}
+
+static struct unit *unit_at(struct debug_info *info, uint64_t address)
+{
+    const struct span *span = spans_find(&info->unit_spans, address);
+    struct unit *unit = span ? &info->units.items[span->preference] : NULL;
+    if (unit && !unit->is_indexed)
+        index_unit(unit);
+    return unit;
+}
+
+const char *debug_info_producer(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+    Dwarf_Attribute attribute;
+    return unit ? dwarf_formstring(dwarf_attr(&unit->tree, DW_AT_producer, &attribute)) : NULL;
+}
+
 size_t debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                          struct source_frame *frames, size_t most)
 {
-    const struct span *span = spans_find(&info->unit_spans, address);
-    if (!span)
+    struct unit *unit = unit_at(info, address);
+    if (!unit)
         return 0;
-    struct unit *unit = &info->units.items[span->preference];
-    if (!unit->is_indexed)
-        index_unit(unit);
     enum language language = debug_language(&unit->tree);
 
     /* Assembly, and split DWARF whose .dwo file is gone, have lines but no functions. */
-    span = spans_find(&unit->function_spans, address);
+    const struct span *span = spans_find(&unit->function_spans, address);
     if (!span) {
         if (!symbol)
             return 0;
@@ -203,6 +262,7 @@ size_t debug_info_frames(struct debug_info *info, uint64_t address, const char *
                                 : outer_name(&scope, symbol, language),
             .function_file = debug_file_attribute(&scope, DW_AT_decl_file),
         };
+        set_start(frame, unit, &scope);
         if (!enter_inlined_call(&scope, address)) {
             set_line_from_table(frame, unit, address);
             return count;

@@ -10,7 +10,8 @@ struct source_frame {
     char *function;
     char *function_file;
     char *file;
-    uint32_t line; /* or 0 */
+    uint32_t line;          /* or 0 */
+    uint32_t function_line; /* likewise */
 };
 
 struct debug_info;
@@ -23,5 +24,8 @@ void debug_info_close(struct debug_info *info);
  * if DWARF does not cover the address. `symbol`, if not NULL, names the first. */
 size_t debug_info_frames(struct debug_info *info, uint64_t address, const char *symbol,
                          struct source_frame *frames, size_t most);
+
+/* DW_AT_producer of the unit that holds `address`, valid until closing; or NULL. */
+const char *debug_info_producer(struct debug_info *info, uint64_t address);
 
 #endif

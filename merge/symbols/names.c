@@ -8,6 +8,7 @@
 
 #define FORTRAN_MAIN_NAME "MAIN"
 #define CXX_PREFIX "_Z"
+#define REGION_AT_LINE REGION_MARK " at line "
 
 /* From the C++ ABI, whose header is not C. */
 char *cxx_demangle(const char *symbol, char *buffer, size_t *size,
@@ -89,4 +90,33 @@ char *name_readable(const char *symbol, bool is_fortran)
     free(suffixes);
     free(name);
     return readable;
+}
+
+char *name_of_region(const char *name, uint32_t line)
+{
+    static const char *const marks[] = {"._omp_fn.", ".omp_outlined", ".omp_task_entry.",
+                                        ".DIR.OMP."};
+    const char *mark = NULL;
+    for (size_t i = 0; i < COUNT_OF(marks) && !mark; i++)
+        mark = strstr(name, marks[i]);
+    if (!mark)
+        return NULL;
+    int length = (int)(mark - name);
+    const char *space = length ? " " : "";
+    if (line)
+        return memory_format("%.*s%s" REGION_AT_LINE "%u]", length, name, space, line);
+    const char *last = strrchr(mark, '.') + 1;
+    return memory_format("%.*s%s" REGION_MARK " %s]", length, name, space,
+                         isdigit((unsigned char)*last) ? last : "0");
+}
+
+bool name_is_region(const char *name)
+{
+    return strstr(name, REGION_MARK) != NULL;
+}
+
+uint32_t name_region_line(const char *name)
+{
+    const char *mark = strstr(name, REGION_AT_LINE);
+    return mark ? (uint32_t)strtoul(mark + strlen(REGION_AT_LINE), NULL, 10) : 0;
 }

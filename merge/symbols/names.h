@@ -3,6 +3,9 @@
 #define MERGE_SYMBOLS_NAMES_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+#define REGION_MARK "[OpenMP region"
 
 /* Demangles C++ and Fortran (`module::procedure`), and drops a symbol version and the suffixes of
  * the compiler's clones. Underscores that C could have written too go only if `is_fortran`. The
@@ -12,5 +15,14 @@ char *name_readable(const char *symbol, bool is_fortran);
 /* Whether DWARF can better a result of name_readable(): Fortran's main program has a name there,
  * and so has a C++ symbol of over 1,024 bytes, which the demangler refuses. */
 bool name_is_placeholder(const char *name);
+
+/* If a result of name_readable() is a compiler's name for the body of an OpenMP construct, gives
+ * "solve [OpenMP region at line 12]"; otherwise NULL. The part before the mark is missing where the
+ * name does not tell it, and with `line` 0 the compiler's serial number stands in. */
+char *name_of_region(const char *name, uint32_t line);
+
+/* About the results of name_of_region(). */
+bool name_is_region(const char *name);
+uint32_t name_region_line(const char *name); /* or 0 */
 
 #endif

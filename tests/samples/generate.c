@@ -27,7 +27,10 @@ static void add_places(struct digest *digest)
     for (uint32_t i = 0; i < 2; i++) {
         const struct node *node = table_at(&digest->nodes, i + 1);
         table_intern(&digest->places,
-                     &(struct place){node->kind, node->module, node->address, i, i + 1});
+                     &(struct place){node->kind, node->module, node->address, i, i + 1,
+                                     strings_add(&digest->strings, "GNU C17 12.2.0 -g -O2"),
+                                     OPTIMISATION_ON,
+                                     i ? INSTRUCTION_VECTOR_FLOAT_256 : INSTRUCTION_UNKNOWN});
         ((struct module *)table_at(&digest->modules, node->module))->has_lines = true;
     }
 }

@@ -11,7 +11,8 @@
 
 #define COMMAND "./wave\0--size\0two words"
 
-const struct host_facts builder_host = {"x86_64", "Example CPU", 4, 8, UINT64_C(16) << 30};
+const struct host_facts builder_host = {"x86_64", "Example CPU",      4,
+                                        8,        UINT64_C(16) << 30, {0, 0, 0, 0, 4, 4, 4, 4}};
 
 struct spool *builder_create(uint32_t rank, uint32_t rank_count, unsigned level)
 {

@@ -69,20 +69,23 @@ void *fixture_array(size_t count, size_t size)
 static void describe_code(void)
 {
     static const struct profile_library libraries[] = {
-        {"wave", "/opt/wave", true, false}, {"libmpi.so", "/lib/libmpi.so", false, true}};
+        {"wave", "/opt/wave", true, false, "", OPTIMISATION_ON},
+        {"libmpi.so", "/lib/libmpi.so", false, true, "", OPTIMISATION_UNKNOWN}};
     static const struct profile_file files[] = {
         {"/src/wave.c", "// wave\n\tu[i] += v[i];\r\n  solve(n);\nsolve(9);\nsave();"}};
     static const struct profile_function functions[FUNCTIONS] = {
-        {"main", 0, 0, 0, 40},
-        {"solve", 0, 0, 20, 32},
-        {"MPI_Allreduce", 1, NONE, 12, 12},
-        {"MPI_Recv", 1, NONE, 2, 2},
-        {"MPI_File_write", 1, NONE, 3, 3},
-        {"open", NONE, NONE, 1, 1},
-        {"nanosleep", NONE, NONE, 2, 2},
+        {"main", 0, 0, 0, .total_seconds = 40},
+        {"solve", 0, 0, 20, .total_seconds = 32},
+        {"MPI_Allreduce", 1, NONE, 12, .total_seconds = 12},
+        {"MPI_Recv", 1, NONE, 2, .total_seconds = 2},
+        {"MPI_File_write", 1, NONE, 3, .total_seconds = 3},
+        {"open", NONE, NONE, 1, .total_seconds = 1},
+        {"nanosleep", NONE, NONE, 2, .total_seconds = 2},
     };
-    static const struct profile_line lines[] = {
-        {0, 4, MAIN, 0, 32}, {0, 5, MAIN, 8, 8}, {0, 3, SOLVE, 16, 32}, {0, 2, SOLVE, 16, 16}};
+    static const struct profile_line lines[] = {{0, 4, MAIN, 0, .total_seconds = 32},
+                                                {0, 5, MAIN, 8, .total_seconds = 8},
+                                                {0, 3, SOLVE, 16, .total_seconds = 32},
+                                                {0, 2, SOLVE, 16, .total_seconds = 16}};
     static const struct profile_call calls[CALLS] = {
         {"MPI_Allreduce", ACTIVITY_MPI_COLLECTIVE, true, false, true, 1200, 6 * MIB, 6 * MIB, 12},
         {"MPI_Recv", ACTIVITY_MPI_P2P, true, false, true, 400, 0, 4096, 2},
@@ -104,12 +107,14 @@ static void describe_code(void)
         fixture.nodes[i] = (struct profile_node){.parent = tree[i][0],
                                                  .function = tree[i][1],
                                                  .file = tree[i][2] ? 0 : NONE,
-                                                 .line = tree[i][2]};
+                                                 .line = tree[i][2],
+                                                 .region = NONE};
 }
 
 static void describe_ranks(void)
 {
-    static const struct profile_host hosts[] = {{"n1", 4, 8, 1024 * MIB}, {"n2", 4, 8, 1024 * MIB}};
+    static const struct profile_host hosts[] = {{"n1", 4, 8, .memory_bytes = 1024 * MIB},
+                                                {"n2", 4, 8, .memory_bytes = 1024 * MIB}};
     fixture.hosts = COPY(hosts), fixture.host_count = 2;
     fixture.ranks = fixture_array(RANKS, sizeof *fixture.ranks), fixture.rank_count = RANKS;
     for (uint32_t i = 0; i < RANKS; i++)

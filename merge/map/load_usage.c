@@ -1,0 +1,80 @@
+/* Loading how the run used the machine: regions, instructions, CPUs, files and sizes. */
+#include "merge/map/columns.h"
+
+struct instruction_row {
+    uint32_t node;
+    uint32_t line;
+    const char *kind;
+    double main;
+    double workers;
+};
+
+struct size_row {
+    uint32_t kind;
+    uint32_t bin;
+    uint64_t calls;
+};
+
+void load_regions(struct loader *loader, struct profile *profile)
+{
+#define ROW struct profile_region
+    profile->regions = LOAD(
+        "map_regions", &profile->region_count, INDEX(INDEX, function, profile->function_count),
+        INDEX(OPTIONAL_INDEX, outlined, profile->function_count),
+        INDEX(OPTIONAL_INDEX, file, profile->file_count), MEMBER(32, line), MEMBER(32, threads),
+        COLUMN("ns", NS, seconds), COLUMN("main_wait_ns", NS, main_wait_seconds),
+        COLUMN("work_ns", NS, work_seconds), COLUMN("wait_ns", NS, wait_seconds));
+#undef ROW
+}
+
+static void add_row(struct profile_instructions *sum, const struct instruction_row *row)
+{
+    enum instruction_kind kind = instruction_kind_named(row->kind);
+    sum->main[kind] += row->main;
+    sum->workers[kind] += row->workers;
+}
+
+void load_instructions(struct loader *loader, struct profile *profile)
+{
+    size_t count;
+#define ROW struct instruction_row
+    const struct instruction_row *rows =
+        LOAD("map_instructions", &count, INDEX(INDEX, node, profile->node_count),
+             INDEX(OPTIONAL_INDEX, line, profile->line_count), MEMBER(TEXT, kind),
+             COLUMN("main_ns", NS, main), COLUMN("worker_ns", NS, workers));
+#undef ROW
+    for (size_t i = 0; i < count; i++) {
+        struct profile_node *node = &profile->nodes[rows[i].node];
+        add_row(&profile->instructions, &rows[i]);
+        add_row(&node->instructions, &rows[i]);
+        add_row(&profile->functions[node->function].instructions, &rows[i]);
+        if (rows[i].line != PROFILE_NONE)
+            add_row(&profile->lines[rows[i].line].instructions, &rows[i]);
+    }
+}
+
+void load_usage(struct loader *loader, struct profile *profile)
+{
+#define ROW struct profile_cpu
+    profile->cpus =
+        LOAD("map_cpus", &profile->cpu_count, INDEX(INDEX, host, profile->host_count),
+             INDEX(INDEX, cpu, SPOOL_CPUS), INDEX(INDEX, core, SPOOL_CPUS),
+             COLUMN("demand_ns", NS, demand_seconds), MEMBER(32, rank_count),
+             FIELD("first_rank", OPTIONAL_INDEX, ranks[0], profile->run.processes, false),
+             FIELD("second_rank", OPTIONAL_INDEX, ranks[1], profile->run.processes, false));
+#undef ROW
+#define ROW struct profile_io_file
+    profile->io_files =
+        LOAD("map_io_files", &profile->io_file_count, MEMBER(TEXT, path), MEMBER(32, ranks),
+             MEMBER(64, reads), MEMBER(64, writes), MEMBER(64, bytes_read),
+             MEMBER(64, bytes_written), COLUMN("ns", NS, seconds));
+#undef ROW
+    size_t count;
+#define ROW struct size_row
+    const struct size_row *rows = LOAD("map_sizes", &count, MEMBER(32, kind),
+                                       INDEX(INDEX, bin, SPOOL_SIZE_BINS), MEMBER(64, calls));
+#undef ROW
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].kind < SIZE_KIND_COUNT)
+            profile->sizes[rows[i].kind][rows[i].bin] = rows[i].calls;
+}
