@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# A launch behaves as it does without us, and leaves a profile however it ends.
+# shellcheck disable=SC2016,SC2154
+load launch
+
+setup_file() {
+    launch_setup_file -p ''
+    cc -o bin/signals "$BATS_TEST_DIRNAME/signals.c"
+    build_work work_static cc -static
+    build_work work_sanitized cc -fsanitize=address
+}
+
+LAUNCHERS=('srun -n1' 'mpirun.openmpi -n 1' 'mpirun.mpich -n 1')
+
+@test "stdin, stdout and the exit status are the program's" {
+    for launcher in "${LAUNCHERS[@]}" env; do
+        read -ra words <<<"$launcher"
+        for ending in 'exit 0' 'exit 7' 'kill -SEGV $$'; do
+            run --separate-stderr as_user "${words[@]}" sh -c "tr a b; $ending" <<<banana
+            expected="$status ${lines[0]}"
+            run --separate-stderr as_user map --profile "${words[@]}" sh -c "tr a b; $ending" <<<banana
+            assert_equal "$status ${lines[0]}" "$expected" "$launcher, $ending"
+            assert_equal "${lines[0]}" bbnbnb
+        done
+    done
+    assert_map_count 12
+    assert_clean
+}
+
+@test "a rank has the sampler's variables and no others of ours, and its own signal state" {
+    for launcher in "${LAUNCHERS[@]}" 'srun --export=NONE' env; do
+        read -ra words <<<"$launcher"
+        run -0 --separate-stderr as_user map --profile "${words[@]}" /usr/bin/env
+        assert_equal "$(grep -E 'MAP_|AUDIT|map-(rank|hook|sampler)' <<<"$output" | cut -d= -f1 |
+            grep -vE '^(MAP_(PREFIX|BUILD|TASK_IS_ALONE)|SAMPLER|BATS_.*)$' | sort | xargs)" \
+            'LD_PRELOAD MAP_SPOOL_DIRECTORY MAP_TASK_PID' "$launcher"
+    done
+    state=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+    start=(env --ignore-signal=HUP,CHLD --block-signal=USR1)
+    assert_equal "$(as_user "${start[@]}" map --profile --no-mpi "${state[@]}")" \
+        "$(as_user "${start[@]}" "${state[@]}")"
+}
+
+# signalled TARGET COMMAND...: sends SIGUSR1 to the command's process (+) or its group (-).
+signalled() {
+    rm -f ready.0
+    start_hanging 1 setsid "${@:2}"
+    as_root kill -USR1 -- "${1#+}$(<launcher.pid)"
+    wait "$LAUNCHER"
+    grep -x 'SIGUSR1 came 1 times' out || fail "$*: $(<out)"
+}
+
+@test "a signal arrives once, whether it is sent to map or to its process group" {
+    signalled + map --profile --no-mpi signals
+    signalled - map --profile --no-mpi signals
+    for launcher in "${LAUNCHERS[@]}"; do
+        read -ra words <<<"$launcher"
+        signalled + map --profile "${words[@]}" signals
+    done
+    assert_clean
+}
+
+@test "Ctrl-C and scancel leave a profile that shows where the ranks hung" {
+    start_hanging 2 env --default-signal=INT map --profile -o mpich mpirun.mpich -n 2 work_mpich 0 hang
+    as_root kill -INT "$(<launcher.pid)"
+    await_end
+    assert_profile mpich.map 2 1 0
+    assert_spent stuck_reading 0.3
+
+    rm ready.*
+    start_hanging 2 map --profile -o srun srun -N2 -n2 work 0 hang
+    as_root scancel --partition=all
+    await_end
+    assert_profile srun.map 2 2 0
+    assert_spent stuck_sleeping 0.3
+    assert_clean
+}
+
+@test "a crash, after which the launcher kills every rank, leaves a profile of them all" {
+    run ! in_job map --profile mpirun.openmpi -n 4 --map-by node work_openmpi 0.1 crash
+    assert_profile 'work_openmpi_*.map' 4 2 0
+    run ! in_job map --profile mpirun.mpich -n 4 -ppn 2 work_mpich 0.1 crash
+    assert_profile 'work_mpich_*.map' 4 2 0
+    assert_clean
+}
+
+# As Slurm does where it tracks processes by control group.
+kill_step() {
+    as_root pgrep --uid user --exact "$1" | xargs "$CLUSTER/enter" root kill -KILL
+}
+
+@test "when a step is killed outright, its nodes are swept from within the job" {
+    start_hanging 2 salloc -N2 map --profile srun -n2 work 0 hang
+    kill_step watchman
+    kill_step map-rank
+    await_end
+    assert_profile 'work_2p_2n_*.map' 2 2 0
+    assert_clean
+}
+
+@test "when a step is killed outright and the job is gone, a message says how to recover it" {
+    start_hanging 2 map --profile srun -N2 -n2 work 0 hang
+    kill_step watchman
+    kill_step map-rank
+    await_end
+    grep 'samples are still on n1,n2: .* map --merge /var/tmp$' out
+    as_user srun -w n1,n2 map --merge /var/tmp
+    assert_profile 'work_2p_2n_*.map' 2 2 0
+    assert_clean
+}
+
+@test "when map itself is killed, so is its program, and map --merge recovers the profile" {
+    start_hanging 1 map --profile --no-mpi work 0.1 hang
+    as_root kill -KILL "$(<launcher.pid)"
+    await_end
+    wait_until nothing_runs
+    as_user map --merge .
+    assert_profile 'work_1p_1n_*.map' 1 1 0
+    assert_spent crunch 0.05
+    assert_clean
+}
+
+@test "ranks that come and go at different times are all counted" {
+    as_user map --profile srun -N2 -n12 true
+    assert_profile 'true_12p_2n_*.map' 12 2 1
+    as_user map --profile mpirun.mpich -n 12 false || true
+    only_file 'false_12p_1n_*.map'
+    assert_clean
+}
+
+@test "a program that cannot be sampled runs, and one line says why" {
+    for launcher in "${LAUNCHERS[@]}" --no-mpi; do
+        read -ra words <<<"$launcher"
+        for kind in static:statically sanitized:sanitizer; do
+            run -3 as_user ASAN_OPTIONS=detect_leaks=0 map --profile "${words[@]}" "work_${kind%:*}" 0 3
+            assert_contains "$output" 'rank 0 of 1'
+            assert_equal "$(grep -c "is not profiled: .*${kind#*:}" <<<"$output")" 1 "$launcher: $output"
+        done
+    done
+    assert_map_count 0
+    assert_clean
+}
+
+@test "without a spool directory, or the hook, the program runs and the cause is named" {
+    run -0 as_user map --profile --spool=/absent srun -n1 work
+    assert_contains "$output" 'cannot create /absent/'
+    assert_contains "$output" 'rank 0 of 1'
+    run -0 as_user map --profile mpirun.mpich -genv LD_AUDIT '' -n 1 work
+    assert_contains "$output" 'the launcher must pass LD_AUDIT on'
+    assert_clean
+}
