@@ -15,6 +15,7 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/preload.h"
+#include "common/withdraw.h"
 #include "launch/program.h"
 #include "launch/run.h"
 #include "launch/stand_in.h"
@@ -72,15 +73,8 @@ static void set_sampling(const struct command *command, const char **values)
 /* A profiled batch script has put the sampler into this process, for a run of its own. */
 static void leave_enclosing_run(void)
 {
-    char others[4 * PATH_MAX];
-    if (!getenv(ENV_SPOOL_DIRECTORY))
-        return;
-    if (preload_rewrite(getenv("LD_PRELOAD"), NULL, others, sizeof others) == 0 && *others)
-        setenv("LD_PRELOAD", others, 1);
-    else
-        unsetenv("LD_PRELOAD");
-    unsetenv(ENV_SPOOL_DIRECTORY);
-    unsetenv(ENV_TASK_PID);
+    if (getenv(ENV_SPOOL_DIRECTORY))
+        withdraw_sampler();
 }
 
 static _Noreturn void become_launcher(void *context)

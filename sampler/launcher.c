@@ -10,7 +10,7 @@
 
 #include "common/environment.h"
 #include "common/launcher_role.h"
-#include "common/preload.h"
+#include "common/withdraw.h"
 #include "sampler/kernel.h"
 
 static struct launch launch;
@@ -64,18 +64,6 @@ const struct launch *launcher_launch(void)
     return &launch;
 }
 
-static void leave_environment(void)
-{
-    const char *preloads = getenv("LD_PRELOAD");
-    char others[(preloads ? strlen(preloads) : 0) + 1];
-    if (preload_rewrite(preloads, NULL, others, sizeof others) == 0 && others[0])
-        setenv("LD_PRELOAD", others, 1);
-    else
-        unsetenv("LD_PRELOAD");
-    unsetenv(ENV_SPOOL_DIRECTORY);
-    unsetenv(ENV_TASK_PID);
-}
-
 static void name_launch(void)
 {
     char id[64];
@@ -89,7 +77,7 @@ bool launcher_allows_sampling(void)
     read_launch();
     enum launcher_role role = launcher_role_of(program_invocation_short_name);
     if (role == ROLE_SUBMITS)
-        leave_environment();
+        withdraw_sampler();
     if (role == ROLE_LAUNCHES)
         name_launch();
     return role == ROLE_PROGRAM;

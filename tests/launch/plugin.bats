@@ -29,6 +29,12 @@ setup_file() {
     assert_clean
 }
 
+@test "a step that a plain program starts keeps its own ranks" {
+    script 'srun -N2 -n2 --map-profile --map-output=step work'
+    as_user map --profile -o script ./job.sh
+    assert_profile step.map 2 2 1
+}
+
 # Each run is held to its own clock, so that a busy machine does not count against it.
 @test "the plugin, map --profile srun and map --profile mpirun agree" {
     mpicc.openmpi -O2 -g -o shares "$BATS_TEST_DIRNAME/shares.c"

@@ -1,0 +1,24 @@
+#ifndef COMMON_WITHDRAW_H
+#define COMMON_WITHDRAW_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/environment.h"
+#include "common/preload.h"
+
+/* Takes the sampler, and all that describes this task to it, out of the environment. */
+static inline void withdraw_sampler(void)
+{
+    const char *preloads = getenv("LD_PRELOAD");
+    char others[(preloads ? strlen(preloads) : 0) + 1];
+    if (preload_rewrite(preloads, NULL, others, sizeof others) == 0 && others[0])
+        setenv("LD_PRELOAD", others, 1);
+    else
+        unsetenv("LD_PRELOAD");
+    unsetenv(ENV_SPOOL_DIRECTORY);
+    unsetenv(ENV_TASK_PID);
+    unsetenv(ENV_ALONE);
+}
+
+#endif
