@@ -86,8 +86,8 @@ static void pack(const struct node *node, int gate)
     const char *command[] = {
         (RUN_FINISH_HELPER), "step", path_parent(spool, node->directory), job, step, NULL};
     if (stand_in_helper(command, node->timeout, gate) == 0 && path_exists(delivered)) {
+        unlink(owing_path(path, &ticket)); /* first, or it could be the next directory's */
         directory_remove(node->directory);
-        unlink(owing_path(path, &ticket));
     }
 }
 

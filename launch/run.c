@@ -23,7 +23,7 @@ static const struct {
 } lists[] = {
     {"LD_AUDIT", RUN_HOOK, ":"},
     {"OMPI_MCA_orte_fork_agent", RUN_RANK_HELPER, " "},
-    {"PRTE_MCA_prte_exec_agent", RUN_RANK_HELPER, " "},
+    {"PRTE_MCA_odls_base_exec_agent", RUN_RANK_HELPER, " "},
 };
 
 /* What follows the first of the prefixes that `text` begins with, or NULL. */

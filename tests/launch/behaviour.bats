@@ -10,10 +10,10 @@ setup_file() {
     build_work work_sanitized cc -fsanitize=address
 }
 
-LAUNCHERS=('srun -n1' 'mpirun.openmpi -n 1' 'mpirun.mpich -n 1')
+EACH_LAUNCHER=('srun -n1' 'mpirun.openmpi -n 1' 'mpirun.mpich -n 1')
 
 @test "stdin, stdout and the exit status are the program's" {
-    for launcher in "${LAUNCHERS[@]}" env; do
+    for launcher in "${EACH_LAUNCHER[@]}" env; do
         read -ra words <<<"$launcher"
         for ending in 'exit 0' 'exit 7' 'kill -SEGV $$'; do
             run --separate-stderr as_user "${words[@]}" sh -c "tr a b; $ending" <<<banana
@@ -28,7 +28,7 @@ LAUNCHERS=('srun -n1' 'mpirun.openmpi -n 1' 'mpirun.mpich -n 1')
 }
 
 @test "a rank has the sampler's variables and no others of ours, and its own signal state" {
-    for launcher in "${LAUNCHERS[@]}" 'srun --export=NONE' env; do
+    for launcher in "${EACH_LAUNCHER[@]}" 'srun --export=NONE' env; do
         read -ra words <<<"$launcher"
         run -0 --separate-stderr as_user map --profile "${words[@]}" /usr/bin/env
         assert_equal "$(grep -E 'MAP_|AUDIT|map-(rank|hook|sampler)' <<<"$output" | cut -d= -f1 |
@@ -36,7 +36,7 @@ LAUNCHERS=('srun -n1' 'mpirun.openmpi -n 1' 'mpirun.mpich -n 1')
             'LD_PRELOAD MAP_SPOOL_DIRECTORY MAP_TASK_PID' "$launcher"
     done
     state=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
-    start=(env --ignore-signal=HUP,CHLD --block-signal=USR1)
+    start=(env '--ignore-signal=HUP,CHLD' --block-signal=USR1)
     assert_equal "$(as_user "${start[@]}" map --profile --no-mpi "${state[@]}")" \
         "$(as_user "${start[@]}" "${state[@]}")"
 }
@@ -53,7 +53,7 @@ signalled() {
 @test "a signal arrives once, whether it is sent to map or to its process group" {
     signalled + map --profile --no-mpi signals
     signalled - map --profile --no-mpi signals
-    for launcher in "${LAUNCHERS[@]}"; do
+    for launcher in "${EACH_LAUNCHER[@]}"; do
         read -ra words <<<"$launcher"
         signalled + map --profile "${words[@]}" signals
     done
@@ -129,7 +129,7 @@ kill_step() {
 }
 
 @test "a program that cannot be sampled runs, and one line says why" {
-    for launcher in "${LAUNCHERS[@]}" --no-mpi; do
+    for launcher in "${EACH_LAUNCHER[@]}" --no-mpi; do
         read -ra words <<<"$launcher"
         for kind in static:statically sanitized:sanitizer; do
             run -3 as_user ASAN_OPTIONS=detect_leaks=0 map --profile "${words[@]}" "work_${kind%:*}" 0 3
