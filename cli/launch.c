@@ -90,7 +90,8 @@ static _Noreturn void become_launcher(void *context)
     setenv(ENV_RUN_STAGING, plan->staging, 1);
     setenv(ENV_RUN_SPOOL, plan->config.spool, 1);
     setenv(ENV_RUN_OUTPUT, plan->output, 1);
-    setenv(ENV_RUN_TIME_ZONE, getenv("TZ") ? getenv("TZ") : "", 1);
+    const char *time_zone = getenv("TZ");
+    setenv(ENV_RUN_TIME_ZONE, time_zone ? time_zone : "", 1);
     if (plan->line.is_alone) {
         setenv(ENV_ALONE, "1", 1);
     } else {

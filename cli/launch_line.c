@@ -100,9 +100,11 @@ static char **split_words(char **words, char *text)
 static int choose_launcher(char launcher[PATH_MAX], const char *file, struct error *error)
 {
     static const char *const settings[] = {"MAP_MPIRUN", "FORGE_MPIRUN", "ALLINEA_MPIRUN"};
-    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
-        if (getenv(settings[i]) && *getenv(settings[i]))
-            return program_find(launcher, getenv(settings[i]), error);
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+        const char *asked = getenv(settings[i]);
+        if (asked && *asked)
+            return program_find(launcher, asked, error);
+    }
 
     const char *path = getenv("PATH");
     if (getenv("SLURM_JOB_ID") && program_find_in(launcher, "srun", path))

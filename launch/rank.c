@@ -1,10 +1,10 @@
 /* map-rank stands in for one rank of `map --profile`. It needs only the C library, and whatever
  * fails here, the program runs. Not for use by hand.
  *
- *   map-rank PROGRAM [ARGUMENT]...                  from map, or as Open MPI's agent
- *   map-rank --resume IMAGE NAMED ARGV0 [ARGUMENT]...   from the hook
- *   map-rank --sweep SPOOL TOKEN                    delivers what killed ranks have left
- *   map-rank                                        as srun's task prolog */
+ *   map-rank PROGRAM [ARGUMENT]...          from map, or as Open MPI's agent
+ *   map-rank --resume IMAGE NAMED ARGV...   from the hook
+ *   map-rank --sweep SPOOL TOKEN            delivers what killed ranks have left
+ *   map-rank                                as srun's task prolog */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -85,11 +85,10 @@ static void forget(const char *name, const char *value)
 
 static void remove_item(const char *name, const char *item, const char *separator)
 {
-    char *rest = getenv(name) ? strdup(getenv(name)) : NULL;
-    if (!rest || !strstr(rest, item)) {
-        free(rest);
+    const char *list = getenv(name);
+    char *rest = list && strstr(list, item) ? strdup(list) : NULL;
+    if (!rest)
         return;
-    }
     for (char *at; (at = strstr(rest, item));) {
         const char *next = at + strlen(item);
         next += strspn(next, separator);
