@@ -49,7 +49,8 @@ END
     jq -e '.data | [.overview[("cpu", "mpi", "io")].percent, .mpi.collectivePercent,
         .mpi.p2pPercent, .io.readPercent, .io.writePercent] | all(type == "number")' run.json
     jq -e '.data | .memory.mean > 1e6 and .memory.mean < .applicationDetails.hostMemory.plain.value
-        and (.advice | type == "array" and all(keys == ["rule", "seconds", "text"]))' run.json
+        and (.advice | length > 0 and
+            all([.rule, .seconds, .text] | map(type) == ["string", "number", "string"]))' run.json
     for pair in processes.plain=processes nodes.plain=nodes time.plain=seconds ompNumThreads=threads; do
         assert_within "$(jq ".data.applicationDetails.${pair%=*}" run.json)" \
             "$(run_value run.map "${pair#*=}")" 0.001 "$pair"
