@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A launch behaves as it does without us, and leaves a profile however it ends.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2153,SC2154
 load launch
 
 setup_file() {
