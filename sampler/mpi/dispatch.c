@@ -20,14 +20,19 @@ static const struct mpi_call descriptions[CALL_COUNT - FIRST_MPI_CALL] = {
 #undef MPI_CALL
 };
 
+static bool fits_in_registers(const struct invocation *invocation)
+{
+    return invocation->description->argument_count <= REGISTER_ARGUMENTS &&
+           !(invocation->arguments.binding & BINDING_FORTRAN);
+}
+
 static word call_real(const struct invocation *invocation)
 {
     typedef word short_call(word, word, word, word, word, word);
     typedef word long_call(word, word, word, word, word, word, word, word, word, word, word, word,
                            word, word);
     const word *a = invocation->arguments.at;
-    if (invocation->description->argument_count <= REGISTER_ARGUMENTS &&
-        !(invocation->arguments.binding & BINDING_FORTRAN))
+    if (fits_in_registers(invocation))
         return ((short_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
     return ((long_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8],
                                            a[9], a[10], a[11], a[12], a[13]);
@@ -220,31 +225,49 @@ static void handle_lifecycle(struct invocation *invocation)
 }
 
 /* Through the next MPI_ name and not PMPI_, so that other tools keep their place in the chain. */
-__attribute__((noinline)) static void *find_real(const char *symbol, void *_Atomic *cache)
+__attribute__((noinline)) static void *find_real(struct entry_point *entry)
 {
     process_start(); /* MPI may be started from a constructor that runs before ours */
-    void *real = real_next(symbol);
-    void *library = real ? NULL : real_find_library(symbol);
+    void *real = real_next(entry->symbol);
+    void *library = real ? NULL : real_find_library(entry->symbol);
     if (library)
-        real = real_symbol(library, symbol);
-    STORE(*cache, real);
+        real = real_symbol(library, entry->symbol);
+    STORE(entry->real, real);
     return real;
 }
 
-word mpi_dispatch(struct invocation *invocation, const char *symbol, void *_Atomic *real,
-                  const word *frame)
+static void gather_arguments(struct invocation *invocation, const word *registers,
+                             const word *frame)
 {
-    invocation->description = &descriptions[invocation->call - FIRST_MPI_CALL];
-    invocation->real = LOAD(*real);
-    if (!invocation->real && !(invocation->real = find_real(symbol, real)))
+    word *at = invocation->arguments.at;
+    memcpy(at, registers, REGISTER_ARGUMENTS * sizeof *at);
+    if (fits_in_registers(invocation))
+        return;
+    /* Fortran adds the error code, and the lengths of up to two strings. */
+    int count = invocation->description->argument_count +
+                (invocation->arguments.binding & BINDING_FORTRAN ? 3 : 0);
+    for (int i = REGISTER_ARGUMENTS; i < MPI_MAX_ARGUMENTS; i++)
+        at[i] = i < count ? frame[2 + i - REGISTER_ARGUMENTS] : 0;
+}
+
+__attribute__((used)) word mpi_dispatch(struct entry_point *entry, const word *registers,
+                                        const word *frame)
+{
+    struct invocation invocation;
+    invocation.call = entry->call;
+    invocation.description = &descriptions[entry->call - FIRST_MPI_CALL];
+    invocation.arguments.binding = entry->binding;
+    invocation.real = LOAD(entry->real);
+    if (!invocation.real && !(invocation.real = find_real(entry)))
         return NO_SUCH_FUNCTION;
-    invocation->open = call_enter(invocation->call, frame);
-    if (!invocation->open)
-        return call_real(invocation);
-    if (invocation->description->handling >= HANDLING_INIT)
-        handle_lifecycle(invocation);
+    gather_arguments(&invocation, registers, frame);
+    invocation.open = call_enter(invocation.call, frame);
+    if (!invocation.open)
+        return call_real(&invocation);
+    if (invocation.description->handling >= HANDLING_INIT)
+        handle_lifecycle(&invocation);
     else
-        handle_communication(invocation);
-    call_leave(invocation->open);
-    return invocation->result;
+        handle_communication(&invocation);
+    call_leave(invocation.open);
+    return invocation.result;
 }

@@ -41,9 +41,16 @@ struct invocation {
 /* Calls the real function, and says whether it succeeded. */
 bool mpi_invoke(struct invocation *invocation);
 
-/* `invocation` has its arguments and call filled in. `*real` caches the function named `symbol`. */
-word mpi_dispatch(struct invocation *invocation, const char *symbol, void *_Atomic *real,
-                  const word *frame);
+/* One exported name. Its arguments go on untouched to the next function of that name. */
+struct entry_point {
+    const char *symbol;
+    uint16_t call;
+    uint8_t binding;
+    void *_Atomic real;
+};
+
+/* `registers` holds the first six arguments; the rest follow the return address in `frame`. */
+word mpi_dispatch(struct entry_point *entry, const word *registers, const word *frame);
 
 /* For the HANDLING_COMPLETE family. */
 void mpi_complete_requests(struct invocation *invocation);

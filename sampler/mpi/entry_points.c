@@ -1,39 +1,31 @@
 /* The exported names of each call in calls.def: C, large-count C, mpif.h and `use mpi`, and the
- * forms of mpi_f08. Each passes its arguments on untouched, to the function of the same name. */
+ * forms of mpi_f08. There are a thousand, so each is only a jump to one shared stub, which hands
+ * the arguments and its frame to mpi_dispatch(). For x86-64. */
 #include "sampler/mpi/dispatch.h"
-#include "sampler/wrap/real.h"
 
-#define PARAMETERS                                                                                 \
-    word p0, word p1, word p2, word p3, word p4, word p5, word p6, word p7, word p8, word p9,      \
-        word p10, word p11, word p12, word p13
+#define FUNCTION(name, body)                                                                       \
+    ".pushsection .text\n .p2align 4\n .type " name ", @function\n" name                           \
+    ":\n .cfi_startproc\n" body ".cfi_endproc\n .size " name ", .-" name "\n .popsection\n"
 
-/* Arguments on the stack are read only as far as the caller can have put them. */
-#define STACKED(n, count) ((n) < (count) ? p##n : 0)
+/* The entry point comes in %r11. */
+__asm__(FUNCTION("enter_mpi",
+                 "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n"
+                 "mov %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
+                 "push %r9\n push %r8\n push %rcx\n push %rdx\n push %rsi\n push %rdi\n"
+                 "mov %r11, %rdi\n mov %rsp, %rsi\n mov %rbp, %rdx\n"
+                 "call mpi_dispatch\n"
+                 "leave\n .cfi_def_cfa %rsp, 8\n ret\n"));
 
-#define ENTRY_POINT(symbol, id, count, flags)                                                      \
-    EXPORT word enter_##symbol(PARAMETERS) __asm__(#symbol);                                       \
-    word enter_##symbol(PARAMETERS)                                                                \
-    {                                                                                              \
-        static void *_Atomic real;                                                                 \
-        struct invocation invocation;                                                              \
-        invocation.call = id;                                                                      \
-        invocation.arguments =                                                                     \
-            (struct mpi_arguments){flags,                                                          \
-                                   {p0, p1, p2, p3, p4, p5, STACKED(6, count), STACKED(7, count),  \
-                                    STACKED(8, count), STACKED(9, count), STACKED(10, count),      \
-                                    STACKED(11, count), STACKED(12, count), STACKED(13, count)}};  \
-        return mpi_dispatch(&invocation, #symbol, &real, WRAPPER_FRAME);                           \
-    }
+#define ENTRY_POINT(symbol, call, binding)                                                         \
+    __attribute__((used)) struct entry_point entry_##symbol = {#symbol, call, binding, NULL};      \
+    __asm__(".globl " #symbol "\n" FUNCTION(#symbol, "endbr64\n lea entry_" #symbol                \
+                                                     "(%rip), %r11\n jmp enter_mpi\n"));
 
-/* Fortran adds the error code, and the lengths of up to two strings. */
-#define FORTRAN_ENTRY_POINT(symbol, id, count, flags)                                              \
-    ENTRY_POINT(symbol, id, (count) + 3, BINDING_FORTRAN | (flags))
-
-#define MPI_CALL(name, lower, count, ...)                                                          \
-    ENTRY_POINT(MPI_##name, CALL_MPI_##name, count, 0)                                             \
-    ENTRY_POINT(MPI_##name##_c, CALL_MPI_##name, count, BINDING_LARGE)                             \
-    FORTRAN_ENTRY_POINT(mpi_##lower##_, CALL_MPI_##name, count, 0)                                 \
-    FORTRAN_ENTRY_POINT(mpi_##lower##_f08_, CALL_MPI_##name, count, 0)                             \
-    FORTRAN_ENTRY_POINT(mpi_##lower##_f08ts_, CALL_MPI_##name, count, BINDING_DESCRIPTOR)
+#define MPI_CALL(name, lower, ...)                                                                 \
+    ENTRY_POINT(MPI_##name, CALL_MPI_##name, 0)                                                    \
+    ENTRY_POINT(MPI_##name##_c, CALL_MPI_##name, BINDING_LARGE)                                    \
+    ENTRY_POINT(mpi_##lower##_, CALL_MPI_##name, BINDING_FORTRAN)                                  \
+    ENTRY_POINT(mpi_##lower##_f08_, CALL_MPI_##name, BINDING_FORTRAN)                              \
+    ENTRY_POINT(mpi_##lower##_f08ts_, CALL_MPI_##name, BINDING_FORTRAN | BINDING_DESCRIPTOR)
 
 #include "sampler/mpi/calls.def"
