@@ -59,7 +59,7 @@ void process_restart_window(void)
         struct thread *former = process->main_thread;
         process->main_thread = self.thread;
         STORE(former->open_call.counts, NULL);
-        STORE(former->open_call.timing_budget, 0);
+        STORE(former->open_call.may_time, false);
         STORE(former->class, THREAD_WORKER);
         STORE(self.thread->class, THREAD_MAIN);
     }

@@ -133,8 +133,8 @@ static void set_timer(struct thread *thread, bool run)
     if (!LOAD(thread->has_timer) || thread->timer_runs == run)
         return;
     /* A random phase gives a thread that is shorter than the interval its fair chance. */
-    int64_t first_ns = 1 + random_below(sample_interval_ns);
-    struct itimerspec times = {.it_interval = timespec_from_ns(sample_interval_ns),
+    int64_t first_ns = 1 + random_below(timer_period_ns);
+    struct itimerspec times = {.it_interval = timespec_from_ns(timer_period_ns),
                                .it_value = timespec_from_ns(run ? first_ns : 0)};
     syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
     thread->timer_runs = run;
@@ -187,7 +187,7 @@ void thread_begin(struct thread *thread)
     pthread_setspecific(ending_key, thread);
     adopt_signal(thread);
 
-    if (LOAD(thread->class) != THREAD_HELPER) {
+    if (!thread_is(thread, THREAD_HELPER)) {
         unsigned count = atomic_fetch_add(&program_alive, 1) + 1;
         unsigned peak = LOAD(program_peak);
         while (count > peak && !atomic_compare_exchange_weak(&program_peak, &peak, count))
@@ -217,7 +217,7 @@ static void end_thread(void *record)
     self.thread = NULL;
     thread->ended_ns = now_ns();
     thread->ended_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (LOAD(thread->class) != THREAD_HELPER)
+    if (!thread_is(thread, THREAD_HELPER))
         atomic_fetch_sub(&program_alive, 1);
     STORE(thread->state, THREAD_ENDED);
 

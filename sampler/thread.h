@@ -24,8 +24,8 @@ struct open_call {
     uintptr_t caller_bp;
     _Atomic int64_t started_ns; /* 0 unless this call is timed */
     uint32_t call;
-    atomic_int timing_budget; /* how many more calls may be timed; the watcher refills it */
-    uint8_t file;             /* the entry in the spool's files, or FILE_NONE */
+    atomic_bool may_time;                /* in the main thread, while recording */
+    uint8_t file;                        /* the entry in the spool's files, or FILE_NONE */
     struct spool_counts *_Atomic counts; /* only in the main thread, which then needs no atomics */
 };
 
@@ -80,6 +80,11 @@ struct thread_self {
 };
 
 extern THREAD_LOCAL struct thread_self self;
+
+static inline bool thread_is(struct thread *thread, enum thread_class class)
+{
+    return LOAD(thread->class) == class;
+}
 
 static inline bool thread_owns_address(const struct thread *thread, uintptr_t address)
 {

@@ -8,7 +8,7 @@ enum {
 };
 
 THREAD_LOCAL struct thread_self self;
-int64_t sample_interval_ns;
+int64_t timer_period_ns;
 struct sigaction program_action;
 atomic_uint doorbell;
 atomic_bool ring_for_unknown_code;
@@ -61,18 +61,23 @@ void record_open_call(struct thread *thread, int64_t wall_ns)
 
 static void take_sample(struct thread *thread, int overruns, const mcontext_t *context)
 {
+    /* A system call leaves its return address in %rcx. */
+    bool was_held_over =
+        thread->unrecorded_ns > 0 || context->gregs[REG_RCX] == context->gregs[REG_RIP];
     /* The timer fires only on kernel ticks and on leaving the kernel; overruns are the rest. */
-    thread->unrecorded_ns += (1 + (int64_t)overruns) * sample_interval_ns;
+    thread->unrecorded_ns += (1 + (int64_t)overruns) * timer_period_ns;
     if (LOAD(thread->recording))
         return;
-    struct sample sample = {.weight_ns = thread->unrecorded_ns, .call = CALL_NONE};
+    struct sample sample = {.weight_ns = thread->unrecorded_ns,
+                            .call = CALL_NONE,
+                            .flags = was_held_over ? SAMPLE_HELD_OVER : 0};
     struct unwind_position position = unwind_position_of(context);
 
     struct open_call *call = &thread->open_call;
     if (open_call_is_live(thread, call, position.sp)) {
         position = open_call_position(call);
         sample.call = (uint16_t)call->call;
-        sample.flags = LOAD(call->started_ns) ? SAMPLE_IN_TIMED_CALL : 0;
+        sample.flags |= LOAD(call->started_ns) ? SAMPLE_IN_TIMED_CALL : 0;
     } else if (LOAD(call->caller_sp)) {
         STORE(call->caller_sp, 0);
         STORE(call->started_ns, 0);

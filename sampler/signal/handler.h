@@ -12,7 +12,7 @@
 
 #define CALL_NONE UINT16_MAX
 
-extern int64_t sample_interval_ns;
+extern int64_t timer_period_ns;
 
 /* What the program asked for SAMPLE_SIGNAL. Signals that are not ours are passed on to it. */
 extern struct sigaction program_action;

@@ -15,7 +15,8 @@ enum sample_flag {
     SAMPLE_TRUNCATED = 1 << 1,
     SAMPLE_IN_TIMED_CALL = 1 << 2,
     SAMPLE_FROM_WRAPPER = 1 << 3, /* not from the timer: `weight_ns` is the call's wall time */
-    SAMPLE_IN_DLCLOSE = 1 << 4
+    SAMPLE_IN_DLCLOSE = 1 << 4,
+    SAMPLE_HELD_OVER = 1 << 5 /* by a system call or a dropped sample, so it may span many ticks */
 };
 
 struct sample {

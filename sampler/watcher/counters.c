@@ -55,7 +55,7 @@ static pid_t main_thread_id(void)
 {
     for (unsigned i = 0; i < threads_count(); i++) {
         struct thread *thread = threads_at(i);
-        if (thread && LOAD(thread->state) == THREAD_LIVE && LOAD(thread->class) == THREAD_MAIN)
+        if (thread && LOAD(thread->state) == THREAD_LIVE && thread_is(thread, THREAD_MAIN))
             return thread->id;
     }
     return 0;

@@ -1,7 +1,9 @@
 #include "sampler/watcher/ledger.h"
 
+#include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/cells.h"
+#include "sampler/watcher/cpu_use.h"
 #include "sampler/watcher/look.h"
 #include "sampler/watcher/openmp.h"
 #include "sampler/watcher/spool_file.h"
@@ -9,34 +11,12 @@
 #include "sampler/watcher/timed_calls.h"
 #include "sampler/watcher/timeline.h"
 
-#define TIMING_BUDGET_MAX 1024
 #define WORTH_A_LOOK_NS (500 * MICROSECOND)
 #define UNCLAIMED_LIMIT_NS SECOND
-#define TIMED_CALL_SPACING_NS (80 * MICROSECOND) /* keeps two clock reads under 0.1% */
 
-/* What one round saw of one thread. */
-struct round {
-    struct thread *thread;
-    struct ledger *ledger;
-    int64_t now;
-    int64_t wall_ns;
-    int64_t cpu_ns;
-    int64_t queued_ns;
-    int64_t untimed_weight; /* of the samples outside timed calls */
-    int64_t waited_ns;      /* charged to waits outside timed calls */
-    unsigned first_sample;
-    unsigned samples_end;
-};
-
-static struct sightings sightings;
+static struct round current;     /* too large for the stack */
 static int64_t stretch_start;    /* on the clock */
 static int64_t stretch_position; /* in the window */
-static int64_t total_queued_ns;
-
-static bool is_main(struct thread *thread)
-{
-    return LOAD(thread->class) == THREAD_MAIN;
-}
 
 void ledgers_restart(int64_t now)
 {
@@ -58,26 +38,24 @@ static void open_ledger(struct thread *thread)
         ledger->wall_ns = stretch_start;
         ledger->cpu_ns = larger(look_cpu_ns(thread), thread->ended_cpu_ns);
     }
-    if (thread->started_ns < stretch_start || is_main(thread))
+    if (thread->started_ns < stretch_start || thread_is(thread, THREAD_MAIN))
         ledger->queued_ns = look_queued_ns(thread);
-    if (is_main(thread)) {
+    if (thread_is(thread, THREAD_MAIN))
         timed_calls_restart(thread, ledger->wall_ns);
-        STORE(thread->open_call.timing_budget, TIMING_BUDGET_MAX);
-    }
     ledger->is_openmp_worker = openmp_runtime_holds((uintptr_t)thread->routine);
     ledger->last_cpu = SPOOL_CPUS;
     ledger->unclaimed_since = ledger->wall_ns;
     ledger->position_ns =
-        stretch_position + (is_main(thread) ? 0 : ledger->wall_ns - stretch_start);
+        stretch_position + (thread_is(thread, THREAD_MAIN) ? 0 : ledger->wall_ns - stretch_start);
 }
 
 static void charge(struct thread *thread, struct place place, int64_t ns)
 {
     if (ns <= 0)
         return;
-    if (is_main(thread))
+    if (thread_is(thread, THREAD_MAIN))
         timeline_append(place.activity, ns);
-    if (is_main(thread) && place.file != FILE_NONE)
+    if (thread_is(thread, THREAD_MAIN) && place.file != FILE_NONE)
         __atomic_fetch_add(&spool->files[place.file].ns, (uint64_t)ns, __ATOMIC_RELAXED);
     cells_add(place.node, place.activity, LOAD(thread->class), timeline_level(),
               thread->ledger.position_ns, ns);
@@ -96,211 +74,142 @@ static bool next_sample(struct thread *thread, struct sample *sample, struct pla
     if (!ring_pop(&thread->ring, sample, frames))
         return false;
     *place = place_of(sample, frames, ACTIVITY_COMPUTE);
-    place->is_timed = (sample->flags & SAMPLE_IN_TIMED_CALL) && is_main(thread);
+    place->is_timed = (sample->flags & SAMPLE_IN_TIMED_CALL) && thread_is(thread, THREAD_MAIN);
     return true;
 }
 
-static bool is_helper(struct thread *thread)
+static void sight(struct place place, bool is_wait, int64_t weight)
 {
-    return LOAD(thread->class) == THREAD_HELPER;
+    current.seen[current.count++] = (struct sighting){place, is_wait, larger(weight, 1), 0};
 }
 
-static void note_cpu(struct thread *thread, uint16_t cpu)
+/* When every tick brings a sample, all weigh the same: by the CPU time before them, the code after
+ * a wait would weigh too much or too little. Only a system call can hold a sample over many ticks.
+ */
+static int64_t weight_of(const struct sample *sample)
 {
-    thread->ledger.last_cpu = cpu;
-    if (!is_helper(thread))
-        look_at_allowed_cpus(thread, spool->cpus.allowed);
+    if (sample->flags & SAMPLE_FROM_WRAPPER)
+        return smaller(sample->weight_ns, current.wall_ns);
+    if (!settings.samples_every_tick)
+        return sample->weight_ns;
+    int64_t ticks = sample->flags & SAMPLE_HELD_OVER
+                        ? (sample->weight_ns + settings.spacing_ns / 2) / settings.spacing_ns
+                        : 1;
+    return larger(ticks, 1) * settings.spacing_ns;
 }
 
-static void note_demand(struct thread *thread, int64_t cpu_ns, int64_t queued_ns)
+static void collect_samples(struct thread *thread)
 {
-    if (is_helper(thread))
-        return;
-    total_queued_ns += queued_ns;
-    if (is_main(thread))
-        spool->header.main_queued_ns += (uint64_t)queued_ns;
-    if (thread->ledger.last_cpu < SPOOL_CPUS)
-        spool->cpus.demand_ns[thread->ledger.last_cpu] += (uint64_t)(cpu_ns + queued_ns);
-}
-
-int64_t ledgers_queued_ns(void)
-{
-    return total_queued_ns;
-}
-
-static void collect_samples(struct round *round)
-{
+    struct ledger *ledger = &thread->ledger;
     struct sample sample;
     struct place place;
-    round->first_sample = sightings.count;
-    while (sightings.count < RING_WORDS / SAMPLE_WORDS &&
-           next_sample(round->thread, &sample, &place)) {
-        int64_t weight = sample.weight_ns;
-        if (sample.flags & SAMPLE_FROM_WRAPPER) {
-            weight = smaller(weight, round->wall_ns);
-        } else {
+    while (current.count < RING_WORDS / SAMPLE_WORDS && next_sample(thread, &sample, &place)) {
+        if (!(sample.flags & SAMPLE_FROM_WRAPPER)) {
             spool->header.samples++;
             spool->header.samples_truncated += (sample.flags & SAMPLE_TRUNCATED) != 0;
-            round->ledger->unsampled_cpu_ns -= weight;
+            ledger->unsampled_cpu_ns -= sample.weight_ns;
         }
-        if (sample.cpu != round->ledger->last_cpu)
-            note_cpu(round->thread, sample.cpu);
-        if (!place.is_timed) {
-            round->untimed_weight += weight;
-            round->ledger->ran_at = place;
-        }
-        sightings.at[sightings.count++] = (struct sighting){place, larger(weight, 1), 0};
+        if (!place.is_timed)
+            ledger->ran_at = place;
+        cpu_use_note_place(thread, sample.cpu);
+        sight(place, false, weight_of(&sample));
     }
-    round->samples_end = sightings.count;
-    round->ledger->unsampled_cpu_ns = larger(round->ledger->unsampled_cpu_ns, -sample_interval_ns);
-    spool->header.samples_dropped += atomic_exchange(&round->thread->dropped, 0);
+    ledger->unsampled_cpu_ns = larger(ledger->unsampled_cpu_ns, -settings.spacing_ns);
+    spool->header.samples_dropped += atomic_exchange(&thread->dropped, 0);
 }
 
-static void count_as_running(struct ledger *ledger, int64_t ns)
+static void read_clocks(struct thread *thread, int64_t now, bool has_ended)
 {
-    ledger->blocked_ns -= ns;
-    ledger->running_ns += ns;
-}
-
-static void read_clocks(struct round *round, bool has_ended)
-{
-    struct thread *thread = round->thread;
-    struct ledger *ledger = round->ledger;
+    struct ledger *ledger = &thread->ledger;
     /* The main thread's time goes on after it has left, since it measures the window. */
-    int64_t wall = has_ended && !is_main(thread) ? thread->ended_ns : round->now;
+    int64_t wall = has_ended && !thread_is(thread, THREAD_MAIN) ? thread->ended_ns : now;
     int64_t cpu = has_ended ? thread->ended_cpu_ns : look_cpu_ns(thread);
-    round->wall_ns = larger(0, wall - ledger->wall_ns);
-    round->cpu_ns = larger(0, cpu - ledger->cpu_ns);
-    ledger->wall_ns += round->wall_ns;
-    ledger->cpu_ns += round->cpu_ns;
-    ledger->blocked_ns += round->wall_ns;
-    ledger->unsampled_cpu_ns += round->cpu_ns;
-    count_as_running(ledger, round->cpu_ns);
+    current.wall_ns = larger(0, wall - ledger->wall_ns);
+    current.cpu_ns = larger(0, cpu - ledger->cpu_ns);
+    current.queued_ns = current.held_ns = 0;
+    current.count = 0;
+    ledger->wall_ns += current.wall_ns;
+    ledger->cpu_ns += current.cpu_ns;
+    ledger->blocked_ns += current.wall_ns;
+    ledger->unsampled_cpu_ns += current.cpu_ns;
+    ledger_count_as_running(ledger, current.cpu_ns);
 }
 
-static struct place find_wait(struct round *round, bool has_ended)
+static struct place find_wait(struct thread *thread, bool has_ended)
 {
-    struct ledger *ledger = round->ledger;
+    struct ledger *ledger = &thread->ledger;
     struct place nowhere = {0};
     if (has_ended)
-        return is_main(round->thread) ? unsampled_place(round->thread, ACTIVITY_SLEEP) : nowhere;
-    if (round->cpu_ns == 0 && ledger->waiting_at.node)
+        return thread_is(thread, THREAD_MAIN) ? unsampled_place(thread, ACTIVITY_SLEEP) : nowhere;
+    if (current.cpu_ns == 0 && ledger->waiting_at.node)
         return ledger->waiting_at;
     if (ledger->blocked_ns < WORTH_A_LOOK_NS)
         return nowhere;
-    int64_t queued = look_queued_ns(round->thread);
+    int64_t queued = look_queued_ns(thread);
     if (queued >= 0 && ledger->queued_ns >= 0)
-        round->queued_ns = larger(0, queued - ledger->queued_ns);
-    count_as_running(ledger, round->queued_ns);
+        current.queued_ns = larger(0, queued - ledger->queued_ns);
+    ledger_count_as_running(ledger, current.queued_ns);
     ledger->queued_ns = queued;
-    return ledger->blocked_ns < WORTH_A_LOOK_NS ? nowhere : look_for_wait(round->thread);
+    return ledger->blocked_ns < WORTH_A_LOOK_NS ? nowhere : look_for_wait(thread);
 }
 
-/* Gives `ns` of blocked time to a wait. A timed call is paid for out of running time, so for one
- * of those the time only moves there. */
-static void pay_wait(struct round *round, struct sighting *wait, int64_t ns)
+static void note_position(struct thread *thread, struct place place)
 {
-    round->ledger->unclaimed_since = round->now;
-    if (wait->place.is_timed) {
-        count_as_running(round->ledger, ns);
-        return;
-    }
-    wait->ns = ns;
-    round->ledger->blocked_ns -= ns;
-    round->waited_ns += ns;
+    if (place.node && thread_is(thread, THREAD_MAIN))
+        spool->header.last_node = place.node;
 }
 
-/* Timed calls that blocked unseen leave too little running time for the samples around them. */
-static void cover_unseen_waits(struct round *round, int64_t timed_ns, int64_t held_ns)
+/* The end of the wait that it was in last time, the samples since, and the wait that it is in. */
+static void sight_everything(struct thread *thread, bool has_ended)
 {
-    struct ledger *ledger = round->ledger;
-    int64_t shortfall = round->untimed_weight + held_ns - ledger->running_ns;
-    if (shortfall > 2 * sample_interval_ns)
-        count_as_running(ledger, larger(0, smaller(ledger->blocked_ns, timed_ns + held_ns)));
-}
-
-static void pay_samples(struct round *round, int64_t held_ns, bool is_in_timed_call)
-{
-    struct ledger *ledger = round->ledger;
-    int64_t credit = ledger->running_ns + smaller(0, ledger->blocked_ns) - held_ns;
-    /* Keep back the share of the time since the last sample, which may be a long system call. */
-    int64_t weight =
-        round->untimed_weight + (is_in_timed_call ? 0 : larger(0, ledger->unsampled_cpu_ns));
-    for (unsigned i = round->first_sample; i < round->samples_end && credit > 0; i++) {
-        struct sighting *sample = &sightings.at[i];
-        if (sample->place.is_timed)
-            continue;
-        sample->ns = share_of(credit, smaller(sample->weight, weight), weight);
-        credit -= sample->ns;
-        weight -= sample->weight;
-        ledger->running_ns -= sample->ns;
-    }
+    struct ledger *ledger = &thread->ledger;
+    struct place before = ledger->waiting_at;
+    ledger->waiting_at = find_wait(thread, has_ended);
+    if (before.node)
+        sight(before, true, current.wall_ns / 2);
+    collect_samples(thread);
+    if (ledger->waiting_at.node)
+        sight(ledger->waiting_at, true, current.wall_ns / 2);
+    if (current.count > 0)
+        note_position(thread, current.seen[current.count - 1].place);
+    cpu_use_note_demand(thread, current.cpu_ns, current.queued_ns);
 }
 
 /* Time off the CPU that no look has explained. A little is the hypervisor's, or interrupts, and
  * belongs to the running code. A lot is a wait that we cannot see, or a suspension. */
-static void clear_unclaimed_time(struct round *round, bool everything)
+static void clear_unclaimed_time(struct thread *thread, bool everything)
 {
-    struct ledger *ledger = round->ledger;
+    struct ledger *ledger = &thread->ledger;
     int64_t span = ledger->wall_ns - ledger->unclaimed_since;
     if (span < UNCLAIMED_LIMIT_NS && !everything)
         return;
     ledger->unclaimed_since = ledger->wall_ns;
     int64_t blocked = ledger->blocked_ns + smaller(0, ledger->running_ns);
     if (blocked > span / 2 && blocked > WORTH_A_LOOK_NS) {
-        charge(round->thread, unsampled_place(round->thread, ACTIVITY_SLEEP), blocked);
+        charge(thread, unsampled_place(thread, ACTIVITY_SLEEP), blocked);
         ledger->blocked_ns -= blocked;
     }
-    count_as_running(ledger, ledger->blocked_ns);
+    ledger_count_as_running(ledger, ledger->blocked_ns);
 }
 
 /* Running time with no sample: the last moments of a thread, or one whose signal is held off. */
-static void clear_unsampled_time(struct round *round, int64_t held_ns, bool everything)
+static void clear_unsampled_time(struct thread *thread, bool everything)
 {
-    struct ledger *ledger = round->ledger;
-    bool is_starved = ledger->unsampled_cpu_ns > SECOND + 2 * sample_interval_ns;
-    int64_t ns = ledger->running_ns + smaller(0, ledger->blocked_ns) - (everything ? 0 : held_ns);
+    struct ledger *ledger = &thread->ledger;
+    bool is_starved = ledger->unsampled_cpu_ns > SECOND + 2 * settings.spacing_ns;
+    int64_t ns =
+        ledger->running_ns + smaller(0, ledger->blocked_ns) - (everything ? 0 : current.held_ns);
     if (ns <= 0 || !(is_starved || everything))
         return;
-    bool is_recent = ledger->unsampled_cpu_ns < 20 * MILLISECOND + 2 * sample_interval_ns;
-    charge(round->thread,
+    bool is_recent = ledger->unsampled_cpu_ns < 20 * MILLISECOND + 2 * settings.spacing_ns;
+    charge(thread,
            ledger->ran_at.node && is_recent ? ledger->ran_at
-                                            : unsampled_place(round->thread, ACTIVITY_COMPUTE),
+                                            : unsampled_place(thread, ACTIVITY_COMPUTE),
            ns);
     ledger->running_ns -= ns;
     ledger->unsampled_cpu_ns = 0;
     if (is_starved)
         ledger->ran_at.node = 0;
-}
-
-static void note_position(struct thread *thread, struct place place)
-{
-    if (place.node && is_main(thread))
-        spool->header.last_node = place.node;
-}
-
-static void sight_everything(struct round *round, bool has_ended)
-{
-    struct ledger *ledger = round->ledger;
-    struct place before = ledger->waiting_at;
-    struct place after = find_wait(round, has_ended);
-    ledger->waiting_at = after;
-
-    /* In the order of time: the end of the earlier wait, the samples, the present wait. */
-    int64_t blocked = larger(0, ledger->blocked_ns + smaller(0, ledger->running_ns));
-    int64_t earlier = before.node ? (after.node ? blocked / 2 : blocked) : 0;
-    sightings.count = 0;
-    if (before.node) {
-        sightings.at[0] = (struct sighting){before, earlier + 1, 0};
-        pay_wait(round, &sightings.at[sightings.count++], earlier);
-    }
-    collect_samples(round);
-    if (after.node) {
-        sightings.at[sightings.count] = (struct sighting){after, blocked - earlier + 1, 0};
-        pay_wait(round, &sightings.at[sightings.count++], blocked - earlier);
-    }
-    if (sightings.count > 0)
-        note_position(round->thread, sightings.at[sightings.count - 1].place);
 }
 
 bool ledger_settle(struct thread *thread, int64_t now, bool everything)
@@ -310,38 +219,33 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
     if (!ledger->is_open)
         open_ledger(thread);
     int64_t unclaimed_before = ledger->blocked_ns;
-    struct round round = {.thread = thread, .ledger = ledger, .now = now};
-    read_clocks(&round, has_ended);
-    sight_everything(&round, has_ended);
-    note_demand(thread, round.cpu_ns, round.queued_ns);
+    read_clocks(thread, now, has_ended);
+    sight_everything(thread, has_ended);
+    if (thread_is(thread, THREAD_MAIN))
+        timed_calls_price(thread, now, &current);
+    current.is_last = everything;
+    current.is_in_timed_call = LOAD(thread->open_call.started_ns) != 0;
+    int64_t waited_ns = pay_sightings(ledger, &current, settings.spacing_ns);
+    for (unsigned i = 0; i < current.count; i++)
+        charge(thread, current.seen[i].place, current.seen[i].ns);
 
-    int64_t held_ns = 0;
-    if (is_main(thread)) {
-        int64_t timed_ns = timed_calls_price(thread, now, &sightings, &held_ns);
-        ledger->running_ns -= timed_ns;
-        cover_unseen_waits(&round, timed_ns, held_ns);
-        int64_t budget = LOAD(thread->open_call.timing_budget);
-        budget = smaller(budget + 1 + round.wall_ns / TIMED_CALL_SPACING_NS, TIMING_BUDGET_MAX);
-        STORE(thread->open_call.timing_budget, (int)budget);
-    }
-    pay_samples(&round, held_ns, LOAD(thread->open_call.started_ns) != 0);
-    for (unsigned i = 0; i < sightings.count; i++)
-        charge(thread, sightings.at[i].place, sightings.at[i].ns);
-
-    int64_t unexplained_ns = round.waited_ns + ledger->blocked_ns - unclaimed_before;
-    clear_unclaimed_time(&round, everything);
-    clear_unsampled_time(&round, held_ns, everything);
-    return round.cpu_ns > 0 && unexplained_ns > round.wall_ns / 32 && !is_helper(thread);
+    if (waited_ns > 0)
+        ledger->unclaimed_since = ledger->wall_ns;
+    int64_t unexplained_ns = waited_ns + ledger->blocked_ns - unclaimed_before;
+    clear_unclaimed_time(thread, everything);
+    clear_unsampled_time(thread, everything);
+    return current.cpu_ns > 0 && unexplained_ns > current.wall_ns / 32 &&
+           !thread_is(thread, THREAD_HELPER);
 }
 
 void ledger_follow(struct thread *thread)
 {
     struct sample sample;
     struct place place = {0};
-    STORE(thread->open_call.timing_budget, 0);
+    STORE(thread->open_call.may_time, false);
     while (next_sample(thread, &sample, &place))
         ;
-    if (!place.node && is_main(thread) && LOAD(thread->state) == THREAD_LIVE)
+    if (!place.node && thread_is(thread, THREAD_MAIN) && LOAD(thread->state) == THREAD_LIVE)
         place = look_for_wait(thread);
     note_position(thread, place);
 }

@@ -23,10 +23,12 @@ struct ledger {
     int64_t cpu_ns;
     int64_t queued_ns;
 
-    /* Credit. A kernel counter that lags can make one negative for a while. */
+    /* Credit. Either can be a few milliseconds below zero for a while. */
     int64_t running_ns;
     int64_t blocked_ns;
 
+    int64_t recent_cpu_ns;
+    int64_t recent_queued_ns;
     int64_t unsampled_cpu_ns; /* CPU time that no sample has stood for yet */
     int64_t unclaimed_since;  /* when blocked time was last placed */
     int64_t position_ns;      /* where in the window the next charge begins */
@@ -34,15 +36,18 @@ struct ledger {
     struct place ran_at;
 };
 
+static inline void ledger_count_as_running(struct ledger *ledger, int64_t ns)
+{
+    ledger->blocked_ns -= ns;
+    ledger->running_ns += ns;
+}
+
 /* Starts a stretch of recording at `now`, in which no ledger is open yet. */
 void ledgers_restart(int64_t now);
 
 /* Charges what can be placed; with `everything`, also the credit. True if the thread is moving
  * between waits that only frequent looks can tell apart. */
 bool ledger_settle(struct thread *thread, int64_t now, bool everything);
-
-/* How long the program's threads have waited for a CPU, as far as it has been read. */
-int64_t ledgers_queued_ns(void);
 
 /* Outside the window: empties the ring, and only notes where the main thread is. */
 void ledger_follow(struct thread *thread);

@@ -125,6 +125,6 @@ struct place look_for_wait(struct thread *thread)
 
     sample.depth = (uint16_t)stack.depth;
     struct place place = place_of(&sample, stack.frames, activity_of(stopped.system_call));
-    place.is_timed = is_timed && LOAD(thread->class) == THREAD_MAIN;
+    place.is_timed = is_timed && thread_is(thread, THREAD_MAIN);
     return place;
 }

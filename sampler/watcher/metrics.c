@@ -7,8 +7,8 @@
 
 #include "sampler/kernel.h"
 #include "sampler/watcher/counters.h"
+#include "sampler/watcher/cpu_use.h"
 #include "sampler/watcher/energy.h"
-#include "sampler/watcher/ledger.h"
 #include "sampler/watcher/proc.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/timeline.h"
@@ -65,7 +65,7 @@ static void read_usage(uint64_t *values)
     metrics_set(values, METRIC_PAGE_FAULTS, (uint64_t)(usage.ru_minflt + usage.ru_majflt));
     metrics_set(values, METRIC_MAJOR_FAULTS, (uint64_t)usage.ru_majflt);
     metrics_set(values, METRIC_SYSTEM_TIME, (uint64_t)timeval_ns(usage.ru_stime));
-    metrics_set(values, METRIC_CPU_WAIT, (uint64_t)ledgers_queued_ns());
+    metrics_set(values, METRIC_CPU_WAIT, (uint64_t)cpu_use_queued_ns());
     metrics_set(values, METRIC_INVOLUNTARY_SWITCHES, (uint64_t)usage.ru_nivcsw);
 }
 

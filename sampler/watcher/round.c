@@ -42,7 +42,7 @@ static bool visit_threads(bool everything)
         unsigned state = thread ? LOAD(thread->state) : THREAD_FREE;
         if (state != THREAD_LIVE && state != THREAD_ENDED)
             continue;
-        bool is_leaving = state == THREAD_ENDED && LOAD(thread->class) != THREAD_MAIN;
+        bool is_leaving = state == THREAD_ENDED && !thread_is(thread, THREAD_MAIN);
         if (window_is_recording())
             is_busy |= ledger_settle(thread, now_ns(), everything || is_leaving);
         else

@@ -2,6 +2,10 @@
 
 #include "sampler/watcher/spool_file.h"
 
+#define CALL_SPACING_NS (160 * MICROSECOND) /* keeps a function's clock readings under 0.05% */
+#define BUDGET_MAX 512
+
+atomic_short timed_call_budget[SPOOL_CALLS];
 _Atomic int64_t timed_call_ns[SPOOL_CALLS];
 atomic_bool timed_call_has_stack[SPOOL_CALLS];
 atomic_uint timed_calls_finished;
@@ -21,15 +25,26 @@ void timed_calls_restart(struct thread *main_thread, int64_t now)
     for (unsigned call = 0; call < spool->header.call_count; call++) {
         calls[call] = (struct timed_call){.charged_ns = LOAD(timed_call_ns[call])};
         STORE(timed_call_has_stack[call], false);
+        STORE(timed_call_budget[call], BUDGET_MAX);
     }
     int64_t started = LOAD(main_thread->open_call.started_ns);
     if (started && started < now)
         calls[main_thread->open_call.call].charged_ns += now - started;
     homeless_ns = 0;
+    STORE(main_thread->open_call.may_time, true);
+}
+
+static void refill_budgets(int64_t elapsed_ns)
+{
+    int64_t more = 1 + elapsed_ns / CALL_SPACING_NS;
+    for (unsigned call = 0; call < spool->header.call_count; call++)
+        if (LOAD(timed_call_budget[call]) < BUDGET_MAX)
+            STORE(timed_call_budget[call],
+                  (short)smaller(LOAD(timed_call_budget[call]) + more, BUDGET_MAX));
 }
 
 /* Finished calls that were not seen this round go where they were last seen. */
-static void add_unseen_calls(struct sightings *sightings)
+static void add_unseen_calls(struct round *round)
 {
     homeless_ns = 0;
     for (unsigned call = 0; call < spool->header.call_count; call++) {
@@ -42,15 +57,14 @@ static void add_unseen_calls(struct sightings *sightings)
         }
         calls[call].weight = 1;
         calls[call].owed_ns = owed;
-        sightings->at[sightings->count++] = (struct sighting){calls[call].last_seen, 1, 0};
+        round->seen[round->count++] = (struct sighting){calls[call].last_seen, false, 1, 0};
     }
 }
 
-int64_t timed_calls_price(struct thread *main_thread, int64_t now, struct sightings *sightings,
-                          int64_t *held_ns)
+void timed_calls_price(struct thread *main_thread, int64_t now, struct round *round)
 {
-    for (unsigned i = 0; i < sightings->count; i++) {
-        const struct sighting *seen = &sightings->at[i];
+    for (unsigned i = 0; i < round->count; i++) {
+        const struct sighting *seen = &round->seen[i];
         if (!seen->place.is_timed)
             continue;
         unsigned call = seen->place.call;
@@ -60,9 +74,10 @@ int64_t timed_calls_price(struct thread *main_thread, int64_t now, struct sighti
     }
     unsigned finished = LOAD(timed_calls_finished);
     if (finished != known_finished || homeless_ns)
-        add_unseen_calls(sightings);
+        add_unseen_calls(round);
     known_finished = finished;
-    *held_ns = homeless_ns;
+    refill_budgets(round->wall_ns);
+    round->held_ns = homeless_ns;
 
     /* Read after the totals, so that a call that returns meanwhile is late, never counted twice. */
     struct open_call *open = &main_thread->open_call;
@@ -72,13 +87,12 @@ int64_t timed_calls_price(struct thread *main_thread, int64_t now, struct sighti
         if (calls[call].weight > 0)
             calls[call].owed_ns += now - started;
         else
-            *held_ns += larger(
+            round->held_ns += larger(
                 0, now - started + smaller(0, LOAD(timed_call_ns[call]) - calls[call].charged_ns));
     }
 
-    int64_t total = 0;
-    for (unsigned i = 0; i < sightings->count; i++) {
-        struct sighting *seen = &sightings->at[i];
+    for (unsigned i = 0; i < round->count; i++) {
+        struct sighting *seen = &round->seen[i];
         if (!seen->place.is_timed)
             continue;
         call = seen->place.call;
@@ -86,7 +100,5 @@ int64_t timed_calls_price(struct thread *main_thread, int64_t now, struct sighti
         calls[call].weight -= seen->weight;
         calls[call].owed_ns -= seen->ns;
         calls[call].charged_ns += seen->ns;
-        total += seen->ns;
     }
-    return total;
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/metrics.h"
 #include "sampler/watcher/proc.h"
@@ -69,7 +70,7 @@ static int take_private_descriptors(struct error *error)
 /* Uneven, so that looks do not fall into step with a loop in the program. */
 static int64_t choose_pause(bool is_busy, int64_t work_ns)
 {
-    int64_t pause = is_busy ? sample_interval_ns : STEADY_PAUSE_NS;
+    int64_t pause = is_busy ? settings.spacing_ns : STEADY_PAUSE_NS;
     pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), LONGEST_PAUSE_NS);
     pause = window_is_paused() ? IDLE_PAUSE_NS : pause * 3 / 4 + random_below(pause / 2);
     return larger(0, smaller(pause, window_next_change() - now_ns()));

@@ -1,7 +1,5 @@
 #include "sampler/wrap/call.h"
 
-#include "sampler/watcher/timed_calls.h"
-
 /* A timed call's stack is recorded once for each 2^21 ns, about 2 ms, spent in that function. */
 enum {
     STACK_EVERY_BITS = 21
@@ -35,7 +33,7 @@ void calls_describe(struct spool *target)
 struct counter shared_counter(void)
 {
     /* What MPI's own threads read and write is not the program's I/O. */
-    bool is_helper = self.thread && LOAD(self.thread->class) == THREAD_HELPER;
+    bool is_helper = self.thread && thread_is(self.thread, THREAD_HELPER);
     return (struct counter){is_helper ? NULL : process_shared_counts(), true};
 }
 

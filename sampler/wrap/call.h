@@ -5,6 +5,7 @@
 
 #include "sampler/process.h"
 #include "sampler/signal/handler.h"
+#include "sampler/watcher/timed_calls.h"
 
 /* Every argument and result of a wrapped function is an integer or a pointer, so wrappers pass
  * them on as machine words, and need no prototypes. */
@@ -97,9 +98,9 @@ static inline struct open_call *call_enter(enum call call, const word *frame)
     open->caller_pc = frame[1];
     STORE(open->caller_sp, (word)(frame + 2));
 
-    int budget = atomic_load_explicit(&open->timing_budget, memory_order_relaxed);
+    int budget = LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;
     if (budget > 0) {
-        atomic_store_explicit(&open->timing_budget, budget - 1, memory_order_relaxed);
+        STORE(timed_call_budget[call], (short)(budget - 1));
         STORE(open->started_ns, now_ns());
     }
     return open;

@@ -32,8 +32,8 @@ static enum thread_class class_of_new_thread(void)
     struct open_call *open = own_open_call();
     bool is_in_mpi =
         open_call_is_live(self.thread, open, (word)WRAPPER_FRAME) && open->call >= FIRST_MPI_CALL;
-    return is_in_mpi || (self.thread && LOAD(self.thread->class) == THREAD_HELPER) ? THREAD_HELPER
-                                                                                   : THREAD_WORKER;
+    return is_in_mpi || (self.thread && thread_is(self.thread, THREAD_HELPER)) ? THREAD_HELPER
+                                                                               : THREAD_WORKER;
 }
 
 static struct thread *prepare_thread(const pthread_attr_t *attributes, void *routine,

@@ -45,7 +45,7 @@ compare_phases() {
 
 @test "activities and functions match a program's own timers, in phases of a few samples" {
     build mpicc.openmpi phases.c phases
-    profile -N2 -n2 ./phases 10 0.1
+    profile -N2 -n2 ./phases 10 0.05
     compare_phases
 }
 
