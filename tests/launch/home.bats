@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The manual's way from a checkout to a report, as an ordinary user; and `map --check` on the result.
+# The README's way from a checkout to a report, as an ordinary user; and `map --check` on the result.
 # shellcheck disable=SC2016,SC2154
 load launch
 
@@ -11,7 +11,7 @@ setup_file() {
     tar --create --directory="$SOURCE_ROOT" --exclude={.git,build,autom4te.cache,node_modules} . |
         as_user tar --extract --directory=home/checkout
     export HOME_PREFIX=$FILE_SCRATCH/home/.local
-    sed -n '/^## Installing/,/^## Commands/p' "$SOURCE_ROOT/docs/launching.md" |
+    sed -n '/^## Quick start/,/^## Cost/p' "$SOURCE_ROOT/README.md" |
         sed -n '/^```sh/,/^```/{/^```/!p}' >steps
     TIME_LIMIT=900 as_user --chdir=home/checkout HOME="$FILE_SCRATCH/home" PATH=/usr/bin:/bin CFLAGS=-O0 \
         bash -e "$FILE_SCRATCH/steps" >steps.log 2>&1 || fail "$(tail -n 30 steps.log)"
@@ -28,7 +28,7 @@ check() {
     grep -E "$2" <<<"$output" || fail "no line like $2"
 }
 
-@test "the manual's commands lead to a report, with no plugin built" {
+@test "the README's commands lead to a report, with no plugin built" {
     grep -E '^Summary: wave is' "$FILE_SCRATCH/steps.log"
     grep -F 'wave.c:' "$FILE_SCRATCH/steps.log"
     assert_equal "$(find "$HOME_PREFIX" -name 'spank*')" ''
