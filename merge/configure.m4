@@ -1,6 +1,6 @@
 PKG_CHECK_MODULES([MERGE], [libdw >= 0.171 libelf libzstd >= 1.4.0 sqlite3 >= 3.26 zlib])
 
-dnl Zydis ships no pkg-config file. Without it, a sample just after a jump is charged to the jump.
+dnl Zydis ships no pkg-config file. Without it, instructions have no kinds.
 AC_ARG_WITH([zydis], [AS_HELP_STRING([--without-zydis], [do not decode x86-64 instructions])])
 AS_IF([test "$with_zydis" != no],
       [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction],

@@ -173,10 +173,13 @@ static void choose_chiefs(struct finder *finder)
         if (order > 0 || (order == 0 && visits[i].times.work > visits[*chief].times.work))
             *chief = i;
     }
-    for (uint32_t i = 0; i < finder->sites.count; i++)
-        if (sites[i].starts_team && sites[i].chief == NO_INDEX)
-            sites[i].chief =
-                enter_body(finder, i, body_at_line(finder, &sites[i]), (struct times){0});
+    for (uint32_t i = 0; i < finder->sites.count; i++) {
+        if (sites[i].chief != NO_INDEX)
+            continue;
+        uint32_t body = body_at_line(finder, &sites[i]);
+        if (body != NO_INDEX || sites[i].starts_team)
+            sites[i].chief = enter_body(finder, i, body, (struct times){0});
+    }
 }
 
 static struct region new_region(struct finder *finder, const struct site *site, uint32_t body)

@@ -8,8 +8,9 @@
 #include "merge/symbols/binary.h"
 #include "merge/symbols/build.h"
 #include "merge/symbols/debug_info.h"
-#include "merge/symbols/instruction.h"
 #include "merge/symbols/names.h"
+#include "merge/symbols/outlined.h"
+#include "merge/symbols/routine.h"
 #include "merge/symbols/symbol_table.h"
 
 /* Runtimes are in every stack, their debug information takes longer to unpack than the rest of a
@@ -51,7 +52,7 @@ struct resolver {
     struct symbol_table symbols;
     struct debug_info *debug_info; /* or NULL */
     uint32_t comment;              /* the compiler, where DWARF does not name it */
-    struct instruction_walk walk;
+    struct routine routine;
 };
 
 enum module_role module_role_of(const char *path)
@@ -69,17 +70,23 @@ const struct place *resolve_find_place(const struct digest *digest, const struct
     return index == NO_INDEX ? NULL : table_at(&digest->places, index);
 }
 
-/* An address within the instruction that the time belongs to. */
-static uint64_t responsible_address(struct resolver *resolver, const struct place *place)
+static const struct routine *routine_at(struct resolver *resolver, uint64_t address)
 {
-    if (place->kind == FRAME_RETURN)
-        return (uint64_t)place->address - 1;
-    const struct span *function = spans_find(&resolver->symbols.functions, place->address);
-    if (place->kind == FRAME_SAMPLED && function &&
-        instruction_falls_into(&resolver->walk, resolver->binary.code.elf, function->low,
-                               place->address))
-        return place->address - 1;
-    return place->address;
+    routine_load(&resolver->routine, resolver->binary.code.elf,
+                 spans_find(&resolver->symbols.functions, address), address);
+    return &resolver->routine;
+}
+
+/* Returns an address within the instruction that the time belongs to. */
+static uint64_t read_code(struct resolver *resolver, struct place *place)
+{
+    if (place->kind != FRAME_SAMPLED)
+        return (uint64_t)place->address - (place->kind == FRAME_RETURN);
+    const struct routine *routine = routine_at(resolver, place->address);
+    place->instruction = routine_kind_at(routine, place->address);
+    place->optimisation = routine_optimisation(routine);
+    return (uint64_t)place->address -
+           (routine->low && routine_blames_previous(routine, place->address));
 }
 
 static uint32_t take_string(struct digest *digest, char *text)
@@ -87,28 +94,6 @@ static uint32_t take_string(struct digest *digest, char *text)
     uint32_t string = text ? strings_add(&digest->strings, text) : 0;
     free(text);
     return string;
-}
-
-/* Clang wraps a region's body in a second function, which is dropped. Returns the new count. */
-static size_t name_regions(struct source_frame *frames, size_t count)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct source_frame frame = frames[i];
-        char *name = name_of_region(frame.function, frame.function_line);
-        if (name) {
-            free(frame.function);
-            frame.function = name;
-        }
-        if (name && kept > 0 && strcmp(frames[kept - 1].function, name) == 0) {
-            kept--;
-            free(frames[kept].function);
-            free(frames[kept].function_file);
-            free(frames[kept].file);
-        }
-        frames[kept++] = frame;
-    }
-    return kept;
 }
 
 static void find_build(struct resolver *resolver, struct place *place, uint64_t address)
@@ -124,7 +109,7 @@ static void find_build(struct resolver *resolver, struct place *place, uint64_t 
 static void resolve_place(struct resolver *resolver, struct place place)
 {
     struct digest *digest = resolver->digest;
-    uint64_t address = responsible_address(resolver, &place);
+    uint64_t address = read_code(resolver, &place);
     const struct span *function = spans_find(&resolver->symbols.functions, address);
     const char *symbol = function ? function->value : NULL;
 
@@ -136,7 +121,11 @@ static void resolve_place(struct resolver *resolver, struct place place)
         frames[count++] =
             (struct source_frame){.function = name_readable(symbol, resolver->symbols.has_fortran)};
 
-    count = name_regions(frames, count);
+    outlined_name_frames(frames, count);
+    if (place.kind == FRAME_RETURN && resolver->debug_info && resolver->symbols.has_gcc_regions)
+        count = outlined_place_call(
+            frames, count, resolver->debug_info, &resolver->symbols,
+            routine_first_argument(routine_at(resolver, address), place.address));
     find_build(resolver, &place, address);
 
     place.first_frame = (uint32_t)digest->frames.count;
@@ -177,6 +166,7 @@ static void resolve_module(struct digest *digest, const struct place *places, si
         resolver.debug_info = debug_info_open(binary_dwarf_elf(&resolver.binary));
     for (size_t i = 0; i < count; i++)
         resolve_place(&resolver, places[i]);
+    routine_free(&resolver.routine);
     debug_info_close(resolver.debug_info);
     symbol_table_free(&resolver.symbols);
     binary_close(&resolver.binary);

@@ -5,6 +5,7 @@
 #include "merge/file.h"
 #include "merge/instruction_time.h"
 #include "merge/resolve.h"
+#include "merge/symbols/names.h"
 
 /* How the C library's functions above main() and above a thread's start routine begin. */
 static const char *const start_up_names[] = {"__libc_start_",  "clone",          "__clone",
@@ -83,6 +84,24 @@ static bool is_start_up(const struct builder *builder, uint32_t index, const cha
     return !name;
 }
 
+static void mark_optimisation(struct stacks *stacks, uint32_t index, const struct place *place)
+{
+    const struct stack_node *node = table_at(&stacks->nodes, index);
+    struct stack_function *function = table_at(&stacks->functions, node->function);
+    if (place->optimisation != OPTIMISATION_UNKNOWN)
+        function->optimisation = place->optimisation;
+}
+
+/* Clang makes two functions of an OpenMP region, one calling the other. They are shown as one. */
+static bool joins_region(const struct builder *builder, uint32_t parent, uint32_t name)
+{
+    if (parent == NO_INDEX || !name_is_region(digest_text(builder->digest, name)))
+        return false;
+    const struct stack_node *node = table_at(&builder->stacks->nodes, parent);
+    const struct stack_function *caller = table_at(&builder->stacks->functions, node->function);
+    return name_is_region(digest_text(builder->digest, caller->name));
+}
+
 static uint32_t add_code(struct builder *builder, uint32_t index, uint32_t parent)
 {
     struct stacks *stacks = builder->stacks;
@@ -105,16 +124,22 @@ static uint32_t add_code(struct builder *builder, uint32_t index, uint32_t paren
         return add_bare_frame(stacks, parent, unknown_name(builder, node->module), node->module,
                               NO_INDEX);
     for (size_t i = 0; i < place->frame_count; i++) {
+        if (joins_region(builder, parent, frames[i].function)) {
+            struct stack_node joined = *(struct stack_node *)table_at(&stacks->nodes, parent);
+            joined.file = add_file(stacks, frames[i].file, node->module);
+            joined.line = frames[i].line;
+            parent = add_node(stacks, joined);
+            mark_optimisation(stacks, parent, place);
+            continue;
+        }
         struct stack_function function = {.name = frames[i].function, .module = node->module};
         function.file = add_file(stacks, frames[i].function_file, node->module);
         function.call = NO_INDEX;
         struct stack_node shown = {parent, table_intern(&stacks->functions, &function),
                                    add_file(stacks, frames[i].file, node->module), frames[i].line,
                                    i > 0};
-        if (place->optimisation != OPTIMISATION_UNKNOWN)
-            ((struct stack_function *)table_at(&stacks->functions, shown.function))->optimisation =
-                place->optimisation;
         parent = add_node(stacks, shown);
+        mark_optimisation(stacks, parent, place);
     }
     return parent;
 }

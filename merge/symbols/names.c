@@ -94,7 +94,7 @@ char *name_readable(const char *symbol, bool is_fortran)
 
 char *name_of_region(const char *name, uint32_t line)
 {
-    static const char *const marks[] = {"._omp_fn.", ".omp_outlined", ".omp_task_entry.",
+    static const char *const marks[] = {GCC_REGION_MARK, ".omp_outlined", ".omp_task_entry.",
                                         ".DIR.OMP."};
     const char *mark = NULL;
     for (size_t i = 0; i < COUNT_OF(marks) && !mark; i++)

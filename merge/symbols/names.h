@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define GCC_REGION_MARK "._omp_fn."
 #define REGION_MARK "[OpenMP region"
 
 /* Demangles C++ and Fortran (`module::procedure`), and drops a symbol version and the suffixes of

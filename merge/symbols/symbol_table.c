@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "merge/file.h"
+#include "merge/symbols/names.h"
 
 /* How the symbols of the GNU, Intel and LLVM runtimes start. */
 static const char *const fortran_marks[] = {"MAIN__", "_gfortran_", "for_set_reentrancy",
@@ -30,6 +31,7 @@ static void read_section(struct symbol_table *table, Elf *elf, Elf_Scn *section,
             continue;
         for (size_t mark = 0; mark < COUNT_OF(fortran_marks); mark++)
             table->has_fortran |= text_starts_with(name, fortran_marks[mark]);
+        table->has_gcc_regions |= strstr(name, GCC_REGION_MARK) != NULL;
 
         /* Hand-written assembly often gives a size but no type. */
         int type = GELF_ST_TYPE(symbol.st_info);

@@ -8,6 +8,7 @@
 struct symbol_table {
     span_array functions; /* each value is a symbol's name, valid while the binary is open */
     bool has_fortran;     /* it uses a Fortran runtime */
+    bool has_gcc_regions; /* it has functions that GCC outlined for OpenMP */
 };
 
 void symbol_table_read(struct symbol_table *table, const struct binary *binary);

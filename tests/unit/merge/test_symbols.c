@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "merge/file.h"
-#include "merge/symbols/instruction.h"
 #include "merge/symbols/names.h"
+#include "merge/symbols/routine.h"
 #include "tests/unit/merge/workspace.h"
 
 static void names_become_readable(void **state)
@@ -161,11 +161,13 @@ static void only_an_instruction_that_falls_through_takes_the_next_ones_sample(vo
         bool falls_into;
     } cases[] = {{0, false},  {3, true},  {5, true},   {7, false}, {8, false},
                  {10, false}, {12, true}, {13, false}, {3, true}};
-    struct instruction_walk walk = {0};
-    uint32_t start = file_address(known_first);
+    struct routine routine = {0};
+    struct span symbol = {.low = file_address(known_first), .high = file_address(known_second)};
+    routine_load(&routine, elf, &symbol, symbol.low);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(instruction_falls_into(&walk, elf, start, start + cases[i].offset),
+        assert_int_equal(routine_blames_previous(&routine, symbol.low + cases[i].offset),
                          cases[i].falls_into);
+    routine_free(&routine);
     elf_end(elf);
     close(fd);
 #else

@@ -1,0 +1,177 @@
+#include "merge/symbols/routine.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MAX_ROUTINE_BYTES = 1 << 20,
+    PROLOGUE_INSTRUCTIONS = 8,
+    MAX_ARGUMENT_DISTANCE = 4096,
+    UNOPTIMISED_INTEGER_USES = 2, /* of the stack; and of all instructions, */
+    UNOPTIMISED_STACK_PERIOD = 4  /* one in so many uses it */
+};
+
+/* The bytes from `address` to the end of its segment, or NULL. With PT_GNU_EH_FRAME for `type`,
+ * the whole of that segment, whose address it sets. */
+static const uint8_t *segment_bytes(Elf *elf, uint32_t type, uint64_t *address, size_t *size)
+{
+    GElf_Ehdr header;
+    size_t file_size;
+    const char *file = elf ? elf_rawfile(elf, &file_size) : NULL;
+    if (!file || !gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+        return NULL;
+    GElf_Phdr segment;
+    for (int i = 0; i < header.e_phnum && gelf_getphdr(elf, i, &segment); i++) {
+        uint64_t within = type == PT_LOAD ? *address - segment.p_vaddr : 0;
+        if (segment.p_type == type && within < segment.p_filesz && segment.p_offset <= file_size &&
+            segment.p_filesz <= file_size - segment.p_offset) {
+            *address = segment.p_vaddr + within;
+            *size = segment.p_filesz - within;
+            return (const uint8_t *)file + segment.p_offset + within;
+        }
+    }
+    return NULL;
+}
+
+/* .eh_frame_hdr has a sorted table of where functions begin. Each is taken to reach the next. */
+static struct span bounds_from_unwind_table(Elf *elf, uint64_t address)
+{
+    static const uint8_t usual_header[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                           DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    enum {
+        TABLE_OFFSET = 12,
+        ENTRY_BYTES = 8
+    };
+    uint64_t origin = 0;
+    size_t size = 0;
+    const uint8_t *bytes = segment_bytes(elf, PT_GNU_EH_FRAME, &origin, &size);
+    struct span bounds = {0};
+    if (!bytes || size < TABLE_OFFSET || memcmp(bytes, usual_header, sizeof usual_header) != 0)
+        return bounds;
+    bounds.high = UINT64_MAX;
+    for (size_t low = 0, high = (size - TABLE_OFFSET) / ENTRY_BYTES; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int32_t offset;
+        memcpy(&offset, bytes + TABLE_OFFSET + middle * ENTRY_BYTES, sizeof offset);
+        uint64_t start = origin + (uint64_t)(int64_t)offset;
+        if (start <= address) {
+            bounds.low = start;
+            low = middle + 1;
+        } else {
+            bounds.high = start;
+            high = middle;
+        }
+    }
+    return bounds.low ? bounds : (struct span){0};
+}
+
+uint32_t routine_position(const struct routine *routine, uint64_t address)
+{
+    for (size_t low = 0, high = routine->code.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (routine->code.items[middle].address == address)
+            return (uint32_t)middle;
+        if (routine->code.items[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NO_INDEX;
+}
+
+void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, uint64_t address)
+{
+    routine->low = address;
+    routine->high = address + size;
+    routine->code.count = routine->loops.count = 0;
+    routine->has_frame_pointer = false;
+    struct x86_instruction next;
+    for (size_t at = 0; at < size && x86_decode(bytes + at, size - at, address + at, &next);
+         at += next.length) {
+        uint32_t position = (uint32_t)routine->code.count;
+        ARRAY_APPEND(&routine->code, next);
+        routine->has_frame_pointer |= position < PROLOGUE_INSTRUCTIONS && next.role == X86_MOVE &&
+                                      next.reads == X86_RSP && next.writes == X86_RBP;
+        uint32_t target = next.role == X86_JUMP && next.constant
+                              ? routine_position(routine, next.constant)
+                              : NO_INDEX;
+        if (target != NO_INDEX)
+            ARRAY_APPEND(&routine->loops, ((struct loop){target, position}));
+    }
+}
+
+void routine_load(struct routine *routine, Elf *elf, const struct span *symbol, uint64_t address)
+{
+    struct span bounds = symbol ? *symbol : bounds_from_unwind_table(elf, address);
+    if (bounds.low == routine->low && address < routine->high)
+        return;
+    size_t size = 0;
+    const uint8_t *bytes = segment_bytes(elf, PT_LOAD, &bounds.low, &size);
+    size = MIN(MIN(size, bounds.high - bounds.low), MAX_ROUTINE_BYTES);
+    if (bounds.low != routine->low || bounds.low + size != routine->high)
+        routine_decode(routine, bytes, size, bounds.low);
+}
+
+void routine_free(struct routine *routine)
+{
+    free(routine->code.items);
+    free(routine->loops.items);
+    *routine = (struct routine){0};
+}
+
+bool routine_blames_previous(const struct routine *routine, uint64_t address)
+{
+    uint32_t position = routine_position(routine, address);
+    if (position == NO_INDEX || position == 0)
+        return address != routine->low;
+    for (size_t i = 0; i < routine->loops.count; i++)
+        if (routine->loops.items[i].first == position)
+            return false;
+    const struct x86_instruction *previous = &routine->code.items[position - 1];
+    return previous->falls_through && (previous->is_interruptible || !previous[1].is_interruptible);
+}
+
+enum optimisation routine_optimisation(const struct routine *routine)
+{
+    if (routine->code.count == 0)
+        return OPTIMISATION_UNKNOWN;
+    if (!routine->has_frame_pointer)
+        return OPTIMISATION_ON;
+
+    /* An optimiser would use its last registers before it kept integers on the stack. */
+    size_t uses = 0;
+    size_t integer_uses = 0;
+    for (size_t i = 0; i < routine->code.count; i++) {
+        const struct x86_instruction *instruction = &routine->code.items[i];
+        if (instruction->writes & X86_R12_TO_R15)
+            return OPTIMISATION_UNKNOWN;
+        if (instruction->base == X86_RBP && !instruction->index) {
+            uses++;
+            integer_uses += instruction->kind == INSTRUCTION_SCALAR_INTEGER;
+        }
+    }
+    bool lives_on_stack = integer_uses >= UNOPTIMISED_INTEGER_USES &&
+                          uses * UNOPTIMISED_STACK_PERIOD >= routine->code.count;
+    return lives_on_stack ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+}
+
+uint64_t routine_first_argument(const struct routine *routine, uint64_t address)
+{
+    uint32_t after = routine_position(routine, address);
+    uint64_t wanted = X86_RDI;
+    for (uint32_t back = 2; after != NO_INDEX && back <= MIN(after, MAX_ARGUMENT_DISTANCE);
+         back++) {
+        const struct x86_instruction *instruction = &routine->code.items[after - back];
+        if (instruction->role == X86_CALL && wanted == X86_RDI)
+            return 0;
+        if (!(instruction->writes & wanted))
+            continue;
+        if (instruction->role != X86_MOVE || __builtin_popcountll(instruction->reads) != 1 ||
+            instruction->loads)
+            return instruction->constant;
+        wanted = instruction->reads;
+    }
+    return 0;
+}
