@@ -70,23 +70,17 @@ const struct place *resolve_find_place(const struct digest *digest, const struct
     return index == NO_INDEX ? NULL : table_at(&digest->places, index);
 }
 
-static const struct routine *routine_at(struct resolver *resolver, uint64_t address)
-{
-    routine_load(&resolver->routine, resolver->binary.code.elf,
-                 spans_find(&resolver->symbols.functions, address), address);
-    return &resolver->routine;
-}
-
 /* Returns an address within the instruction that the time belongs to. */
 static uint64_t read_code(struct resolver *resolver, struct place *place)
 {
+    uint64_t address = place->address;
     if (place->kind != FRAME_SAMPLED)
-        return (uint64_t)place->address - (place->kind == FRAME_RETURN);
-    const struct routine *routine = routine_at(resolver, place->address);
-    place->instruction = routine_kind_at(routine, place->address);
-    place->optimisation = routine_optimisation(routine);
-    return (uint64_t)place->address -
-           (routine->low && routine_blames_previous(routine, place->address));
+        return address - (place->kind == FRAME_RETURN);
+    const struct span *symbol = spans_find(&resolver->symbols.functions, address);
+    routine_load(&resolver->routine, resolver->binary.code.elf, symbol, address);
+    place->instruction = routine_kind_at(&resolver->routine, address);
+    place->optimisation = routine_optimisation(&resolver->routine);
+    return address - (symbol && routine_blames_previous(&resolver->routine, address));
 }
 
 static uint32_t take_string(struct digest *digest, char *text)
@@ -122,10 +116,11 @@ static void resolve_place(struct resolver *resolver, struct place place)
             (struct source_frame){.function = name_readable(symbol, resolver->symbols.has_fortran)};
 
     outlined_name_frames(frames, count);
-    if (place.kind == FRAME_RETURN && resolver->debug_info && resolver->symbols.has_gcc_regions)
-        count = outlined_place_call(
-            frames, count, resolver->debug_info, &resolver->symbols,
-            routine_first_argument(routine_at(resolver, address), place.address));
+    if (place.kind == FRAME_RETURN && resolver->debug_info && resolver->symbols.has_gcc_regions) {
+        routine_load(&resolver->routine, resolver->binary.code.elf, function, address);
+        count = outlined_place_call(frames, count, resolver->debug_info, &resolver->symbols,
+                                    routine_first_argument(&resolver->routine, place.address));
+    }
     find_build(resolver, &place, address);
 
     place.first_frame = (uint32_t)digest->frames.count;
