@@ -110,7 +110,7 @@ static void explain_silence(const struct plan *plan, int wait_status)
     const char *program = plan->line.program;
     const char *reason =
         program && !plan->line.is_alone && program_find(file, program, &ignored) == 0
-            ? preload_reason(preload_judge(file, NULL))
+            ? preload_reason(preload_judge(file, NULL, getenv("LD_PRELOAD")))
             : NULL;
     if (reason)
         message("%s is not profiled: %s", program, reason);

@@ -137,8 +137,21 @@ static enum preload_verdict judge_file(const char *path)
     return PRELOAD_FINE;
 }
 
-enum preload_verdict preload_judge(const char *program, const char *search_path)
+static bool preloads_sanitizer(const char *preloads)
 {
+    static const char *const runtimes[] = {"libasan.", "libtsan.", "libclang_rt.asan",
+                                           "libclang_rt.tsan"};
+    for (size_t i = 0; preloads && i < sizeof runtimes / sizeof *runtimes; i++)
+        if (strstr(preloads, runtimes[i]))
+            return true;
+    return false;
+}
+
+enum preload_verdict preload_judge(const char *program, const char *search_path,
+                                   const char *preloads)
+{
+    if (preloads_sanitizer(preloads))
+        return PRELOAD_SANITIZED;
     if (!search_path || strchr(program, '/'))
         return judge_file(program);
 
@@ -170,7 +183,7 @@ const char *preload_reason(enum preload_verdict verdict)
     case PRELOAD_FOREIGN:
         return "it is 32-bit, or built for another architecture or C library";
     case PRELOAD_SANITIZED:
-        return "it is built with a sanitizer; rebuild it without -fsanitize to profile it";
+        return "it runs with a sanitizer; build and run it without one to profile it";
     default:
         return NULL;
     }

@@ -14,8 +14,9 @@ enum preload_verdict {
 };
 
 /* Judges the file that execvp(program) would run, given PATH's value (NULL: `program` is a path).
- * A script is judged by its interpreter. */
-enum preload_verdict preload_judge(const char *program, const char *search_path);
+ * A script is judged by its interpreter. `preloads` is its LD_PRELOAD, or NULL. */
+enum preload_verdict preload_judge(const char *program, const char *search_path,
+                                   const char *preloads);
 
 /* Finishes the sentence "PROGRAM is not profiled: ". NULL for PRELOAD_FINE. */
 const char *preload_reason(enum preload_verdict verdict);

@@ -96,7 +96,7 @@ static _Noreturn void run_sampled(void *context)
     if (number_of("SLURM_TASK_PID", 0) == (unsigned)getppid())
         setenv("SLURM_TASK_PID", pid, 1);
 
-    enum preload_verdict verdict = preload_judge(rank->file, NULL);
+    enum preload_verdict verdict = preload_judge(rank->file, NULL, getenv("LD_PRELOAD"));
     if (verdict != PRELOAD_FINE && rank->number == 0)
         message("%s is not profiled: %s", rank->file, preload_reason(verdict));
     if (!preload_is_harmful(verdict) &&

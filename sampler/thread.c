@@ -15,6 +15,12 @@ enum {
     THREAD_CONTROL_BYTES = 8192 /* more than glibc keeps above pthread_self() */
 };
 
+/* Ours also serves the program's SA_ONSTACK handlers, which expect their thread's own stack. */
+static size_t signal_stack_bytes(bool is_first_thread)
+{
+    return is_first_thread ? 8 << 20 : 1 << 20;
+}
+
 /* With no limit set, nothing else is mapped this close to the first stack. */
 #define LARGEST_FIRST_STACK (UINT64_C(64) << 30)
 
@@ -47,23 +53,24 @@ unsigned threads_peak(bool restart)
 }
 
 /* A guard, the signal stack, then the record. Only the pages that get used take memory. */
-static struct thread *map_record(void)
+static struct thread *map_record(size_t stack_bytes)
 {
-    size_t size = GUARD_BYTES + SIGNAL_STACK_BYTES + sizeof(struct thread);
+    size_t size = GUARD_BYTES + stack_bytes + sizeof(struct thread);
     char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
+    madvise(start, size, MADV_NOHUGEPAGE);
     mprotect(start, GUARD_BYTES, PROT_NONE);
-    struct thread *thread = (struct thread *)(start + GUARD_BYTES + SIGNAL_STACK_BYTES);
+    struct thread *thread = (struct thread *)(start + GUARD_BYTES + stack_bytes);
     madvise(thread, sizeof *thread, MADV_WIPEONFORK);
     return thread;
 }
 
 stack_t thread_signal_stack(void)
 {
-    return (stack_t){.ss_sp = (char *)self.thread - SIGNAL_STACK_BYTES,
-                     .ss_size = SIGNAL_STACK_BYTES};
+    size_t bytes = signal_stack_bytes(self.thread == threads_at(0));
+    return (stack_t){.ss_sp = (char *)self.thread - bytes, .ss_size = bytes};
 }
 
 static struct thread *reuse_record(void)
@@ -85,7 +92,7 @@ static struct thread *reuse_record(void)
 static struct thread *add_record(void)
 {
     unsigned index = threads_count() < THREADS_MAX ? atomic_fetch_add(&record_count, 1) : UINT_MAX;
-    struct thread *thread = index < THREADS_MAX ? map_record() : NULL;
+    struct thread *thread = index < THREADS_MAX ? map_record(signal_stack_bytes(index == 0)) : NULL;
     if (thread) {
         STORE(thread->state, THREAD_CLAIMED);
         STORE(records[index], thread);
@@ -165,7 +172,8 @@ static void adopt_signal(const struct thread *thread)
 {
     stack_t present;
     self.hidden_signal_stack.ss_flags = SS_DISABLE;
-    if (syscall(SYS_sigaltstack, NULL, &present) == 0 && present.ss_size < SIGNAL_STACK_BYTES) {
+    if (syscall(SYS_sigaltstack, NULL, &present) == 0 &&
+        present.ss_size < thread_signal_stack().ss_size) {
         stack_t ours = thread_signal_stack();
         if (syscall(SYS_sigaltstack, &ours, NULL) == 0)
             self.hidden_signal_stack = present;

@@ -10,8 +10,7 @@
 #include "sampler/watcher/ledger.h"
 
 enum {
-    THREADS_MAX = 2048,
-    SIGNAL_STACK_BYTES = 256 * 1024 /* also serves the program's SA_ONSTACK handlers */
+    THREADS_MAX = 2048
 };
 
 #define FILE_NONE UINT8_MAX

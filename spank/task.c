@@ -113,7 +113,8 @@ static bool judge_program(spank_t spank)
     char program[PATH_MAX];
     bool multi_prog = job_getenv(spank, JOB_MULTI_PROG) != NULL;
     enum preload_verdict verdict =
-        preload_judge(task_program(spank, multi_prog, program), job_getenv(spank, "PATH"));
+        preload_judge(task_program(spank, multi_prog, program), job_getenv(spank, "PATH"),
+                      job_getenv(spank, "LD_PRELOAD"));
     uint32_t rank = 0;
     spank_get_item(spank, S_TASK_GLOBAL_ID, &rank);
     if (verdict != PRELOAD_FINE && (rank == 0 || multi_prog))

@@ -31,7 +31,6 @@ static struct {
 #undef X
     from_fortran *type;
     from_fortran *communicator;
-    from_fortran *request;
     from_fortran *operation;
 
     int cartesian;
@@ -53,20 +52,32 @@ static void *find_variable(void *handle, const char *name)
     return variable ? variable : real_symbol(handle, name);
 }
 
+static uint64_t type_size(word type)
+{
+    int64_t size = 0;
+    library.Type_size_x(type, &size);
+    return (uint64_t)larger(size, 0);
+}
+
 static struct mpi_abi learn_open_mpi(void *handle)
 {
     library.type = real_symbol(handle, "PMPI_Type_f2c");
     library.communicator = real_symbol(handle, "PMPI_Comm_f2c");
-    library.request = real_symbol(handle, "PMPI_Request_f2c");
     library.operation = real_symbol(handle, "PMPI_Op_f2c");
     library.cartesian = 1;
     library.in_place = 1;
     library.status_ignore = 0;
     library.no_op = (word)find_variable(handle, "ompi_mpi_op_no_op");
     library.fortran_in_place = (word)find_variable(handle, "mpi_fortran_in_place_");
-    bool is_whole = library.type && library.communicator && library.request && library.operation;
-    return (struct mpi_abi){
-        is_whole ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_UNKNOWN, -2, -4, 8, 24, false};
+    bool is_whole = library.type && library.communicator && library.operation;
+    word integer = (word)find_variable(handle, "ompi_mpi_integer");
+    return (struct mpi_abi){.family = is_whole ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_UNKNOWN,
+                            .proc_null = -2,
+                            .root = -4,
+                            .handle_bytes = 8,
+                            .status_bytes = 24,
+                            .has_wide_fortran_integers =
+                                integer && type_size(integer) > sizeof(int)};
 }
 
 static word same_handle(int handle)
@@ -76,14 +87,18 @@ static word same_handle(int handle)
 
 static struct mpi_abi learn_mpich(void *handle)
 {
-    library.type = library.communicator = library.request = library.operation = same_handle;
+    library.type = library.communicator = library.operation = same_handle;
     library.cartesian = 2;
     library.in_place = (word)-1;
     library.status_ignore = 1;
     library.no_op = MPICH_NO_OP;
     library.fortran_in_place = (word)find_variable(handle, "MPIR_F08_MPI_IN_PLACE");
     library.mpich_fortran_in_place = find_variable(handle, "MPIR_F_MPI_IN_PLACE");
-    return (struct mpi_abi){MPI_FAMILY_MPICH, -1, -3, 4, 20, false};
+    return (struct mpi_abi){.family = MPI_FAMILY_MPICH,
+                            .proc_null = -1,
+                            .root = -3,
+                            .handle_bytes = 4,
+                            .status_bytes = 20};
 }
 
 /* Whether the library that serves the program defines `marker` itself. One that only depends on a
@@ -97,13 +112,10 @@ static bool is_marked(void *handle, const char *marker)
            !strstr(of_query.dli_fname, "mpi_abi");
 }
 
-void mpi_abi_learn(void)
+static void learn(void *handle, const void *mpi)
 {
     static const char *const ignore_names[] = {"MPI_F_STATUS_IGNORE", "MPI_F_STATUSES_IGNORE",
                                                "MPI_F08_STATUS_IGNORE", "MPI_F08_STATUSES_IGNORE"};
-    void *handle = real_find_library("PMPI_Comm_rank");
-    if (!handle)
-        return;
 #define X(name, ...)                                                                               \
     if (!(library.name = real_symbol(handle, "PMPI_" #name)))                                      \
         return;
@@ -121,7 +133,19 @@ void mpi_abi_learn(void)
     if (found.family != MPI_FAMILY_UNKNOWN)
         library.Query_thread(&level);
     found.is_threaded = level == THREAD_MULTIPLE;
+    found.understood = found.family == MPI_FAMILY_UNKNOWN ? NULL : mpi;
     mpi_abi = found;
+}
+
+bool mpi_abi_learn(const void *mpi)
+{
+    void *handle = real_library_of(mpi);
+    int (*initialized)(int *) = handle ? real_symbol(handle, "PMPI_Initialized") : NULL;
+    int is_running = 0;
+    if (!initialized || initialized(&is_running) != 0 || !is_running)
+        return false;
+    learn(handle, mpi);
+    return true;
 }
 
 static bool is_fortran(const struct mpi_arguments *arguments)
@@ -167,13 +191,6 @@ static word handle_of(const struct mpi_arguments *arguments, int index, from_for
                                                : arguments->at[index];
 }
 
-static uint64_t type_size(word type)
-{
-    int64_t size = 0;
-    library.Type_size_x(type, &size);
-    return (uint64_t)larger(size, 0);
-}
-
 uint64_t argument_type_size(const struct mpi_arguments *arguments, int index)
 {
     return type_size(handle_of(arguments, index, library.type));
@@ -182,11 +199,6 @@ uint64_t argument_type_size(const struct mpi_arguments *arguments, int index)
 uint64_t argument_type_size_at(const struct mpi_arguments *arguments, int index, int element)
 {
     return type_size(handle_at(arguments, index, element, library.type));
-}
-
-word argument_request_at(const struct mpi_arguments *arguments, int index, int element)
-{
-    return handle_at(arguments, index, element, library.request);
 }
 
 bool argument_is_no_op(const struct mpi_arguments *arguments, int index)

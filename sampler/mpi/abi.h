@@ -27,6 +27,8 @@ struct mpi_abi {
     size_t handle_bytes;
     size_t status_bytes;
     bool is_threaded;
+    bool has_wide_fortran_integers;
+    const void *understood; /* the `mpi` of the targets that all this is true of, or NULL */
 };
 
 enum {
@@ -36,8 +38,27 @@ enum {
 /* Unknown until mpi_abi_learn() has run. */
 extern struct mpi_abi mpi_abi;
 
-/* Call once MPI is initialised. */
-void mpi_abi_learn(void);
+/* Call after MPI_Init. False, with nothing learnt, unless `mpi` is a library that is running. */
+bool mpi_abi_learn(const void *mpi);
+
+static inline bool mpi_abi_understands(const void *mpi, unsigned binding)
+{
+    return mpi && mpi == mpi_abi.understood &&
+           !(mpi_abi.has_wide_fortran_integers && (binding & BINDING_FORTRAN));
+}
+
+static inline size_t handle_bytes(unsigned binding)
+{
+    return binding & BINDING_FORTRAN ? sizeof(int) : mpi_abi.handle_bytes;
+}
+
+/* Names a request without asking MPI, so also once it has been freed. Odd for an integer handle. */
+static inline word request_key(unsigned binding, const void *handles, int element)
+{
+    if (handle_bytes(binding) == sizeof(word))
+        return ((const word *)handles)[element];
+    return (word)((const uint32_t *)handles)[element] << 1 | 1;
+}
 
 /* Each of these reads the argument at `index`, and must be asked only about one that the standard
  * says is significant, after a call that succeeded. */
@@ -50,8 +71,11 @@ bool argument_is_in_place(const struct mpi_arguments *arguments, int index);
 bool argument_is_no_op(const struct mpi_arguments *arguments, int index);
 bool argument_ignores_status(const struct mpi_arguments *arguments, int index);
 
-/* The C handle of an element of an array of requests. */
-word argument_request_at(const struct mpi_arguments *arguments, int index, int element);
+static inline word argument_request_at(const struct mpi_arguments *arguments, int index,
+                                       int element)
+{
+    return request_key(arguments->binding, (const void *)arguments->at[index], element);
+}
 
 struct mpi_peers {
     bool is_inter;

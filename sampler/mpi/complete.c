@@ -8,23 +8,40 @@ enum {
     REQUESTS_ON_STACK = 16
 };
 
+/* The call overwrites the handles of what it finishes, so they are copied first, and only the
+ * finished ones are looked up. Where another thread could reuse a handle at once, all of them are
+ * looked up beforehand. */
 struct scratch {
-    struct request *requests; /* read beforehand: the call overwrites finished handles */
-    char *statuses;           /* for a caller that ignores them */
     int count;
+    int requests_index;
+    struct request *requests; /* only with threads */
+    char *statuses;           /* for a caller that ignores them */
+    void *handles;
 };
+
+#define SCRATCH_BYTES (sizeof(struct request) + MPI_MAX_STATUS_BYTES + sizeof(word))
+
+static word key_before(const struct invocation *invocation, const struct scratch *scratch,
+                       int request)
+{
+    return request_key(invocation->arguments.binding, scratch->handles, request);
+}
 
 static void finish(const struct invocation *invocation, const struct scratch *scratch, int request,
                    int status)
 {
-    if (request < 0 || request >= scratch->count || !scratch->requests[request].is_receive)
+    if (request < 0 || request >= scratch->count)
         return;
-    const struct request *finished = &scratch->requests[request];
+    struct request finished = mpi_abi.is_threaded
+                                  ? scratch->requests[request]
+                                  : requests_get(key_before(invocation, scratch, request));
+    if (!finished.is_receive)
+        return;
     word statuses = invocation->arguments.at[invocation->description->argument_count - 1];
-    count_call(counter_of(invocation->open), finished->call, 0, 0,
+    count_call(counter_of(invocation->open), finished.call, 0, 0,
                status_received_bytes((const void *)statuses, status));
-    if (!finished->is_persistent)
-        requests_remove(finished);
+    if (!finished.is_persistent)
+        requests_remove(&finished);
 }
 
 /* Whether the call that just returned is a test that found nothing finished. */
@@ -36,21 +53,21 @@ static bool found_nothing(const struct invocation *invocation)
            !*(const int *)invocation->arguments.at[flag];
 }
 
-/* Fortran counts from 1, except in the mpi_f08 of MPICH 4.0. The last handle that the call has
- * cleared shows which. */
+/* Fortran counts from 1, except in the mpi_f08 of MPICH 4.0. Counted from 1, the highest index
+ * is one past the last handle that the call has cleared. */
 static int first_index(const struct invocation *invocation, const struct scratch *scratch,
                        const int *indices, int count)
 {
     if (!(invocation->arguments.binding & BINDING_FORTRAN))
         return 0;
-    int cleared = scratch->count - 1;
-    while (cleared >= 0 && argument_request_at(&invocation->arguments, 1, cleared) ==
-                               scratch->requests[cleared].handle)
-        cleared--;
-    for (int i = 0; i < count && cleared >= 0; i++)
-        if (indices[i] == cleared + 1)
-            return 1;
-    return cleared < 0;
+    if (mpi_abi.family != MPI_FAMILY_MPICH || count <= 0)
+        return 1;
+    int last = indices[0];
+    for (int i = 1; i < count; i++)
+        last = (int)larger(last, indices[i]);
+    return last < 0 || last >= scratch->count ||
+           argument_request_at(&invocation->arguments, 1, last) ==
+               key_before(invocation, scratch, last);
 }
 
 static void finish_listed(const struct invocation *invocation, const struct scratch *scratch,
@@ -77,46 +94,43 @@ static void finish_all(const struct invocation *invocation, const struct scratch
     }
 }
 
-static void complete(struct invocation *invocation, int requests_index, struct scratch scratch)
+static void complete(struct invocation *invocation, struct scratch scratch, char *memory)
 {
     struct mpi_arguments *arguments = &invocation->arguments;
-    bool has_receive = false;
-    for (int i = 0; i < scratch.count; i++) {
-        word handle = argument_request_at(arguments, requests_index, i);
-        scratch.requests[i] = requests_get(handle);
-        scratch.requests[i].handle = handle;
-        has_receive |= scratch.requests[i].is_receive;
-    }
+    size_t count = (size_t)scratch.count;
+    scratch.requests = (struct request *)memory;
+    scratch.statuses = memory + count * sizeof(struct request);
+    scratch.handles = memcpy(scratch.statuses + count * MPI_MAX_STATUS_BYTES,
+                             (const void *)arguments->at[scratch.requests_index],
+                             count * handle_bytes(arguments->binding));
+    for (int i = 0; mpi_abi.is_threaded && i < scratch.count; i++)
+        scratch.requests[i] = requests_get(key_before(invocation, &scratch, i));
+
     int last = invocation->description->argument_count - 1;
-    if (has_receive && argument_ignores_status(arguments, last))
-        arguments->at[last] =
-            (word)memset(scratch.statuses, 0, (size_t)scratch.count * mpi_abi.status_bytes);
-    if (mpi_invoke(invocation) && has_receive && !found_nothing(invocation))
+    if (argument_ignores_status(arguments, last))
+        arguments->at[last] = (word)scratch.statuses;
+    if (mpi_invoke(invocation) && !found_nothing(invocation))
         finish_all(invocation, &scratch);
 }
 
 void mpi_complete_requests(struct invocation *invocation)
 {
     bool is_single = invocation->description->handling == HANDLING_COMPLETE_ONE;
-    int requests_index = is_single ? 0 : 1;
-    int count = is_single ? 1 : argument_int(&invocation->arguments, 0);
-    if (count <= 0 || !invocation->arguments.at[requests_index] || !requests_are_pending()) {
+    struct scratch scratch = {.count = is_single ? 1 : argument_int(&invocation->arguments, 0),
+                              .requests_index = is_single ? 0 : 1};
+    if (scratch.count <= 0 || !invocation->arguments.at[scratch.requests_index] ||
+        !requests_are_pending()) {
         mpi_invoke(invocation);
         return;
     }
-    if (count <= REQUESTS_ON_STACK) {
-        struct request requests[REQUESTS_ON_STACK];
-        _Alignas(word) char statuses[REQUESTS_ON_STACK * MPI_MAX_STATUS_BYTES];
-        complete(invocation, requests_index, (struct scratch){requests, statuses, count});
-        return;
-    }
-    struct request *requests = malloc((size_t)count * (sizeof *requests + MPI_MAX_STATUS_BYTES));
-    if (requests) {
-        complete(invocation, requests_index,
-                 (struct scratch){requests, (char *)(requests + count), count});
+    _Alignas(word) char on_stack[REQUESTS_ON_STACK * SCRATCH_BYTES];
+    char *allocated =
+        scratch.count > REQUESTS_ON_STACK ? malloc((size_t)scratch.count * SCRATCH_BYTES) : NULL;
+    if (allocated || scratch.count <= REQUESTS_ON_STACK) {
+        complete(invocation, scratch, allocated ? allocated : on_stack);
     } else {
         process_set_flag(SPOOL_BYTES_MISSED);
         mpi_invoke(invocation);
     }
-    free(requests);
+    free(allocated);
 }

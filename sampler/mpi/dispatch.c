@@ -1,12 +1,7 @@
 #include "sampler/mpi/dispatch.h"
 
-#include <errno.h>
-
-#include "sampler/identity.h"
+#include "common/error.h"
 #include "sampler/mpi/requests.h"
-#include "sampler/watcher/spool_file.h"
-#include "sampler/watcher/watcher.h"
-#include "sampler/wrap/real.h"
 
 enum {
     REGISTER_ARGUMENTS = 6,
@@ -33,9 +28,9 @@ static word call_real(const struct invocation *invocation)
                            word, word);
     const word *a = invocation->arguments.at;
     if (fits_in_registers(invocation))
-        return ((short_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
-    return ((long_call *)invocation->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8],
-                                           a[9], a[10], a[11], a[12], a[13]);
+        return ((short_call *)invocation->target->real)(a[0], a[1], a[2], a[3], a[4], a[5]);
+    return ((long_call *)invocation->target->real)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7],
+                                                   a[8], a[9], a[10], a[11], a[12], a[13]);
 }
 
 bool mpi_invoke(struct invocation *invocation)
@@ -55,45 +50,6 @@ bool mpi_invoke(struct invocation *invocation)
     invocation->result = call_real(invocation);
     *place = given;
     return (given ? *(const int *)given : own_code) == 0;
-}
-
-static void set_state(enum spool_mpi_state state)
-{
-    SPOOL_PUBLISH(process_spool()->header.mpi_state, state);
-}
-
-static void initialize(struct invocation *invocation)
-{
-    struct spool_header *header = &process_spool()->header;
-    if (header->mpi_state != MPI_STATE_UNUSED) {
-        mpi_invoke(invocation);
-        return;
-    }
-    set_state(MPI_STATE_STARTING);
-    STORE(invocation->open->started_ns, 0);
-    if (!mpi_invoke(invocation))
-        return;
-    int saved_errno = errno;
-    mpi_abi_learn();
-    header->mpi_family = mpi_abi.family;
-    identity_ask_pmix(header);
-    call_leave(invocation->open);
-    process_restart_window();
-    set_state(MPI_STATE_RUNNING);
-    errno = saved_errno;
-}
-
-static void finalize(struct invocation *invocation)
-{
-    /* The call itself is outside the window. It is opened again to show where a hang is. */
-    STORE(invocation->open->started_ns, 0);
-    word caller_sp = atomic_exchange(&invocation->open->caller_sp, 0);
-    watcher_ask(WATCHER_CLOSE_WINDOW);
-    STORE(invocation->open->caller_sp, caller_sp);
-    set_state(MPI_STATE_FINALIZING);
-    mpi_abi.family = MPI_FAMILY_UNKNOWN;
-    mpi_invoke(invocation);
-    set_state(MPI_STATE_FINALIZED);
 }
 
 static void track(const struct invocation *invocation, struct request request)
@@ -200,7 +156,7 @@ static void handle_communication(struct invocation *invocation)
     enum handling handling = invocation->description->handling;
     /* Counted first, so that a call that never returns is there too. */
     count_call(counter_of(invocation->open), invocation->call, 1, 0, 0);
-    if (mpi_abi.family == MPI_FAMILY_UNKNOWN)
+    if (!mpi_abi_understands(invocation->target->mpi, invocation->arguments.binding))
         invocation->result = call_real(invocation);
     else if (handling == HANDLING_FREE)
         free_request(invocation);
@@ -210,30 +166,15 @@ static void handle_communication(struct invocation *invocation)
         invoke_and_count(invocation);
 }
 
-static void handle_lifecycle(struct invocation *invocation)
+static bool counts_fit_ordinary_call(const struct entry_point *entry, const word *arguments)
 {
-    if (!process_is_sampled()) {
-        invocation->result = call_real(invocation);
-    } else if (invocation->description->handling == HANDLING_INIT) {
-        initialize(invocation);
-    } else if (invocation->description->handling == HANDLING_FINALIZE) {
-        finalize(invocation);
-    } else {
-        process_note_ending(ENDING_MPI_ABORT, argument_int(&invocation->arguments, 1));
-        mpi_invoke(invocation);
+    for (int i = 0; i < MPI_MAX_ARGUMENTS; i++) {
+        if ((entry->large_counts >> i & 1) && (int64_t)arguments[i] > INT_MAX) {
+            message("%s was called with a count that this MPI library cannot take", entry->symbol);
+            return false;
+        }
     }
-}
-
-/* Through the next MPI_ name and not PMPI_, so that other tools keep their place in the chain. */
-__attribute__((noinline)) static void *find_real(struct entry_point *entry)
-{
-    process_start(); /* MPI may be started from a constructor that runs before ours */
-    void *real = real_next(entry->symbol);
-    void *library = real ? NULL : real_find_library(entry->symbol);
-    if (library)
-        real = real_symbol(library, entry->symbol);
-    STORE(entry->real, real);
-    return real;
+    return true;
 }
 
 static void gather_arguments(struct invocation *invocation, const word *registers,
@@ -257,15 +198,16 @@ __attribute__((used)) word mpi_dispatch(struct entry_point *entry, const word *r
     invocation.call = entry->call;
     invocation.description = &descriptions[entry->call - FIRST_MPI_CALL];
     invocation.arguments.binding = entry->binding;
-    invocation.real = LOAD(entry->real);
-    if (!invocation.real && !(invocation.real = find_real(entry)))
-        return NO_SUCH_FUNCTION;
+    invocation.target = target_for(entry, frame[1]);
     gather_arguments(&invocation, registers, frame);
+    if (!invocation.target || (invocation.target->is_narrowed &&
+                               !counts_fit_ordinary_call(entry, invocation.arguments.at)))
+        return NO_SUCH_FUNCTION;
     invocation.open = call_enter(invocation.call, frame);
     if (!invocation.open)
         return call_real(&invocation);
     if (invocation.description->handling >= HANDLING_INIT)
-        handle_lifecycle(&invocation);
+        mpi_handle_lifecycle(&invocation);
     else
         handle_communication(&invocation);
     call_leave(invocation.open);

@@ -2,6 +2,7 @@
 #ifndef SAMPLER_MPI_DISPATCH_H
 #define SAMPLER_MPI_DISPATCH_H
 
+#include "sampler/mpi/targets.h"
 #include "sampler/mpi/traffic.h"
 
 enum handling {
@@ -33,7 +34,7 @@ struct invocation {
     struct mpi_arguments arguments;
     enum call call;
     const struct mpi_call *description;
-    void *real;
+    const struct target *target;
     struct open_call *open;
     word result;
 };
@@ -41,18 +42,13 @@ struct invocation {
 /* Calls the real function, and says whether it succeeded. */
 bool mpi_invoke(struct invocation *invocation);
 
-/* One exported name. Its arguments go on untouched to the next function of that name. */
-struct entry_point {
-    const char *symbol;
-    uint16_t call;
-    uint8_t binding;
-    void *_Atomic real;
-};
-
 /* `registers` holds the first six arguments; the rest follow the return address in `frame`. */
 word mpi_dispatch(struct entry_point *entry, const word *registers, const word *frame);
 
 /* For the HANDLING_COMPLETE family. */
 void mpi_complete_requests(struct invocation *invocation);
+
+/* For HANDLING_INIT and those after it. */
+void mpi_handle_lifecycle(struct invocation *invocation);
 
 #endif

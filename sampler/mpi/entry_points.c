@@ -1,5 +1,5 @@
 /* The exported names of each call in calls.def: C, large-count C, mpif.h and `use mpi`, and the
- * forms of mpi_f08. There are a thousand, so each is only a jump to one shared stub, which hands
+ * forms of mpi_f08. There are hundreds, so each is only a jump to one shared stub, which hands
  * the arguments and its frame to mpi_dispatch(). For x86-64. */
 #include "sampler/mpi/dispatch.h"
 
@@ -16,16 +16,19 @@ __asm__(FUNCTION("enter_mpi",
                  "call mpi_dispatch\n"
                  "leave\n .cfi_def_cfa %rsp, 8\n ret\n"));
 
-#define ENTRY_POINT(symbol, call, binding)                                                         \
-    __attribute__((used)) struct entry_point entry_##symbol = {#symbol, call, binding, NULL};      \
+#define ENTRY_POINT(symbol, call, counts, binding)                                                 \
+    __attribute__((used)) struct entry_point entry_##symbol = {#symbol, call, counts, binding,     \
+                                                               NULL};                              \
     __asm__(".globl " #symbol "\n" FUNCTION(#symbol, "endbr64\n lea entry_" #symbol                \
                                                      "(%rip), %r11\n jmp enter_mpi\n"));
 
 #define MPI_CALL(name, lower, ...)                                                                 \
-    ENTRY_POINT(MPI_##name, CALL_MPI_##name, 0)                                                    \
-    ENTRY_POINT(MPI_##name##_c, CALL_MPI_##name, BINDING_LARGE)                                    \
-    ENTRY_POINT(mpi_##lower##_, CALL_MPI_##name, BINDING_FORTRAN)                                  \
-    ENTRY_POINT(mpi_##lower##_f08_, CALL_MPI_##name, BINDING_FORTRAN)                              \
-    ENTRY_POINT(mpi_##lower##_f08ts_, CALL_MPI_##name, BINDING_FORTRAN | BINDING_DESCRIPTOR)
-
+    ENTRY_POINT(MPI_##name, CALL_MPI_##name, 0, 0)                                                 \
+    ENTRY_POINT(mpi_##lower##_, CALL_MPI_##name, 0, BINDING_FORTRAN)                               \
+    ENTRY_POINT(mpi_##lower##_f08_, CALL_MPI_##name, 0, BINDING_FORTRAN)                           \
+    ENTRY_POINT(mpi_##lower##_f08ts_, CALL_MPI_##name, 0, BINDING_FORTRAN | BINDING_DESCRIPTOR)
 #include "sampler/mpi/calls.def"
+
+#define AT(place) (1 << (place))
+#define LARGE(name, counts) ENTRY_POINT(MPI_##name##_c, CALL_MPI_##name, counts, BINDING_LARGE)
+#include "sampler/mpi/large_calls.def"

@@ -42,14 +42,14 @@ __attribute__((constructor)) static void find_own_path(void)
         own_path = info.dli_fname;
 }
 
-static bool must_leave(const struct start *start)
+static bool must_leave(const struct start *start, const char *preloads)
 {
     /* As in a container, where the loader would complain on the program's stderr. */
     if (syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK) < 0)
         return true;
     const char *search_path = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
     enum preload_verdict verdict =
-        preload_judge(start->program, start->searches_path ? search_path : NULL);
+        preload_judge(start->program, start->searches_path ? search_path : NULL, preloads);
     if (verdict != PRELOAD_FINE)
         launcher_tell_user("%s is not profiled: %s", start->program, preload_reason(verdict));
     return preload_is_harmful(verdict);
@@ -80,14 +80,18 @@ static int start_program(struct start start)
             strstr(start.environment[count], own_path))
             entry = count;
     int saved_errno = errno;
-    bool leaves = entry != SIZE_MAX && must_leave(&start);
+    bool leaves = entry != SIZE_MAX && must_leave(&start, start.environment[entry]);
     errno = saved_errno;
     return leaves ? run_without_sampler(&start, entry, count) : start.run(&start);
 }
 
 static int run_exec(const struct start *start)
 {
-    process_note_ending(ENDING_EXEC, 0);
+    /* An exec that is bound to fail must not cost this process its spool. */
+    int saved_errno = errno;
+    if (!strchr(start->program, '/') || syscall(SYS_faccessat, AT_FDCWD, start->program, X_OK) == 0)
+        process_note_ending(ENDING_EXEC, 0);
+    errno = saved_errno;
     int result = start->fd >= 0 ? REAL(fexecve)(start->fd, start->arguments, start->environment)
                  : start->searches_path
                      ? REAL(execvpe)(start->program, start->arguments, start->environment)

@@ -70,6 +70,12 @@ INLINE int run(struct libc_call *made, real_call *real)
     return fd;
 }
 
+/* Pipes, sockets and the like, whose names are in brackets. */
+static bool is_not_on_disk(uint8_t file)
+{
+    return file != FILE_NONE && process_spool() && process_spool()->files[file].path[0] == '[';
+}
+
 /* Beneath MPI-IO, which counts the call itself, this is where its file is learnt. */
 INLINE word run_nested(struct libc_call *made, real_call *real)
 {
@@ -79,7 +85,7 @@ INLINE word run_nested(struct libc_call *made, real_call *real)
     if (table[made->call].bytes == BYTES_RESULT && outer->call >= FIRST_MPI_CALL &&
         (activity == ACTIVITY_IO_READ || activity == ACTIVITY_IO_WRITE)) {
         uint8_t file = files_find(descriptor_of(made));
-        if (file != FILE_NONE && process_spool() && process_spool()->files[file].path[0] != '[') {
+        if (file != FILE_NONE && !is_not_on_disk(file)) {
             outer->file = file;
             count_file(counter_of(outer), file, table[made->call].class == CLASS_READ,
                        bytes_moved(made));
@@ -112,7 +118,9 @@ INLINE word wrap(enum call call, const word *frame, PARAMETERS)
     bool moves_data = table[call].class == CLASS_READ || table[call].class == CLASS_WRITE;
     open->file = moves_data && fd >= 0 ? files_find(fd) : files_known(fd);
     bool is_shielded =
-        table[call].class == CLASS_WAIT && settings.shields_waits && !change_signal_mask(SIG_BLOCK);
+        settings.shields_waits &&
+        (table[call].class == CLASS_WAIT || (moves_data && is_not_on_disk(open->file))) &&
+        !change_signal_mask(SIG_BLOCK);
     int new_fd = run(&made, real);
     if (is_shielded)
         change_signal_mask(SIG_UNBLOCK);
@@ -130,7 +138,7 @@ INLINE word wrap_character(enum call call, const word *frame, PARAMETERS)
     const FILE *stream = stream_of(&made);
     real_call *real = LOAD(reals[call]);
     struct open_call *open = own_open_call();
-    uint8_t file = files_known(stream->_fileno);
+    uint8_t file = files_known(descriptor_of(&made));
     bool is_buffered = table[call].class == CLASS_READ
                            ? stream->_IO_read_ptr < stream->_IO_read_end
                            : stream->_IO_write_ptr < stream->_IO_write_end;

@@ -8,6 +8,8 @@
 
 #define INLINE __attribute__((always_inline)) static inline
 
+#define STREAM_IS_FILE 0x2000 /* glibc's _IO_IS_FILEBUF, without which _fileno means nothing */
+
 enum call_class {
     CLASS_READ,
     CLASS_WRITE,
@@ -89,7 +91,8 @@ INLINE int descriptor_of(const struct libc_call *made)
     enum file_rule rule = table[made->call].file;
     if (rule >= ON_FD_1 && rule <= ON_CLOSED_FD)
         return (int)made->arguments[rule == ON_CLOSED_FD ? 0 : rule - ON_FD_1];
-    return stream_of(made) ? stream_of(made)->_fileno : -1;
+    return stream_of(made) && (stream_of(made)->_flags & STREAM_IS_FILE) ? stream_of(made)->_fileno
+                                                                         : -1;
 }
 
 /* Exact unless one call reads through more than a whole buffer. */

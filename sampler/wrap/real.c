@@ -67,7 +67,7 @@ static void *open_loaded(const char *path)
     return library;
 }
 
-static void *open_library_of(const void *symbol)
+void *real_library_of(const void *symbol)
 {
     Dl_info theirs;
     Dl_info ours;
@@ -77,20 +77,22 @@ static void *open_library_of(const void *symbol)
     return open_loaded(theirs.dli_fname);
 }
 
+void *real_find_library_for(const char *path, const char *name)
+{
+    void *module = open_loaded(path);
+    void *found = module ? real_library_of(real_symbol(module, name)) : NULL;
+    if (module)
+        REAL(dlclose)(module);
+    return found;
+}
+
 void *real_find_library(const char *name)
 {
-    int saved_errno = errno;
-    void *found = open_library_of(real_next(name));
+    void *found = real_library_of(real_next(name));
     /* One name at a time: calling dlopen() inside dl_iterate_phdr() takes locks out of order. */
     struct wanted_object wanted;
     for (unsigned index = 1;
-         !found && (wanted.countdown = index, dl_iterate_phdr(copy_name, &wanted)); index++) {
-        void *library = open_loaded(wanted.name);
-        if (library) {
-            found = open_library_of(real_symbol(library, name));
-            REAL(dlclose)(library);
-        }
-    }
-    errno = saved_errno;
+         !found && (wanted.countdown = index, dl_iterate_phdr(copy_name, &wanted)); index++)
+        found = real_find_library_for(wanted.name, name);
     return found;
 }

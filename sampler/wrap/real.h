@@ -24,6 +24,10 @@
     X(fexecve)                                                                                     \
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
+    X(longjmp)                                                                                     \
+    X(_longjmp)                                                                                    \
+    X(siglongjmp)                                                                                  \
+    X(__longjmp_chk)                                                                               \
     X(abort)                                                                                       \
     X(_exit)
 
@@ -41,12 +45,18 @@ void *real_function(enum real_function function);
  * after a fork, where the loader must not be asked. */
 void real_resolve_all(void);
 
-/* The next definition of `name` after ours, or NULL. This and the rest keep errno. */
+/* The next definition of `name` after ours, or NULL. Keeps errno. */
 void *real_next(const char *name);
 
 /* A handle for the library, other than us, that defines `name`, even one loaded with RTLD_LOCAL;
  * or NULL. That library then stays loaded for good. */
 void *real_find_library(const char *name);
+
+/* The same, among the module at `path` and its dependencies. */
+void *real_find_library_for(const char *path, const char *name);
+
+/* The same, for the library that holds `symbol`. */
+void *real_library_of(const void *symbol);
 
 /* dlsym() that leaves no error for the program's dlerror() to find. */
 void *real_symbol(void *library, const char *name);

@@ -48,6 +48,26 @@ static void small_stacks(void)
     CHECK(sigaltstack(NULL, &seen) == 0 && seen.ss_sp == small.ss_sp && seen.ss_size == 2048);
 }
 
+static void deep_handler(int number)
+{
+    volatile char room[1 << 20];
+    for (size_t i = sizeof room; i > 0; i -= 1024)
+        room[i - 1] = (char)number;
+}
+
+/* A handler that counts on its thread's stack, and a signal stack that is freed while set. */
+static void large_stacks(void)
+{
+    struct sigaction action = {.sa_handler = deep_handler, .sa_flags = SA_ONSTACK};
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+    stack_t large = {.ss_size = 1 << 20};
+    large.ss_sp =
+        mmap(NULL, large.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(sigaltstack(&large, NULL) == 0 && munmap(large.ss_sp, large.ss_size) == 0);
+    work(0.1);
+    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+}
+
 static int count_lines(const char *path)
 {
     FILE *file = fopen(path, "r");
@@ -90,6 +110,7 @@ int main(int argc, char **argv)
 {
     CHECK(argc == 2);
     if (strcmp(argv[1], "small") == 0) {
+        large_stacks();
         small_stacks();
     } else if (strcmp(argv[1], "short") == 0) {
         short_threads();

@@ -57,6 +57,13 @@ build_plugins() {
     assert_sampled 'after_jump%' 0.3
 }
 
+@test "work after a jump out of a read, and printing into memory, are not I/O" {
+    build gcc not_io.c not_io
+    runs_well ./not_io
+    assert_sampled work 0.5
+    assert_at_least "$(query "$MAP" "SELECT seconds FROM activity WHERE kind = 'compute'")" 0.45
+}
+
 @test "errno and the floating-point state are untouched" {
     build gcc errno_and_traps.c errno_and_traps -lm
     runs_well --map-interval=1 ./errno_and_traps
@@ -107,7 +114,7 @@ build_plugins() {
     grep -qi 'sample' <(sed -n '/^Note/,/^$/p' report.txt)
 }
 
-@test "small thread stacks and a small sigaltstack do not overflow" {
+@test "small thread stacks, a small or freed sigaltstack and a deep handler do not overflow" {
     build gcc many_threads.c many_threads
     runs_well --map-interval=1 ./many_threads small
     assert_sampled work 0.2
@@ -150,6 +157,16 @@ build_plugins() {
             # shellcheck disable=SC2154
             assert_equal "$(grep -c "is not profiled.*${pair#*:}" <<<"$stderr")" 1 "$stderr"
         done
+    done
+}
+
+@test "a program that preloads a sanitizer's runtime runs, with one line" {
+    preload=LD_PRELOAD=$(gcc -print-file-name=libasan.so)
+    for way in "--export=ALL,$preload" "sh -c $preload:\$LD_PRELOAD\ exec\ \$0\ \$1"; do
+        # shellcheck disable=SC2162 # the backslashes keep one argument together
+        read -a words <<<"$way"
+        run -0 --separate-stderr as_user srun --map-profile "${words[@]}" /bin/echo ran
+        assert_equal "$output $(grep -c 'is not profiled.*sanitizer' <<<"$stderr")" "ran 1"
     done
 }
 

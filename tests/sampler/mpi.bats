@@ -95,6 +95,28 @@ print(numbers[0])'
     assert_sampled MPI_Allreduce 0.3
 }
 
+@test "a serial stub keeps its own calls and the whole window, also beside a real MPI" {
+    build gcc stub_mpi.c libstub.so -DSTUB -shared -fPIC
+    stub=(-L. -lstub "-Wl,-rpath,$PWD")
+    build mpicc.openmpi stub_mpi.c both -Wl,--no-as-needed "${stub[@]}"
+    runs_well ./both
+    assert_sampled work 0.4
+
+    build gcc stub_mpi.c serial.so -DMODULE -shared -fPIC "${stub[@]}"
+    build mpicc.openmpi stub_mpi.c parallel.so -DMODULE -shared -fPIC
+    build gcc stub_mpi.c loader -DLOADER
+    runs_well ./loader ./serial.so ./parallel.so ./serial.so
+    assert_equal "$(cat stdout)" $'stub\nstub'
+}
+
+@test "a program that tests for MPI 4's functions works on an MPI with and without them" {
+    for family in openmpi mpich; do
+        build "mpicc.$family" mpi_features.c mpi_features
+        runs_well --mpi="${PMI[$family]}" ./mpi_features
+        assert_equal "$(mpi_calls)" "MPI_Allreduce 1 8 8"
+    done
+}
+
 @test "start-up under PMIx works, and gives each rank its number" {
     build mpicc.openmpi mpi_simple.c mpi_simple
     runs_well -N2 -n3 --mpi=pmix ./mpi_simple

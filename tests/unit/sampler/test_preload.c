@@ -38,9 +38,9 @@ static void a_list_that_does_not_fit_is_refused(void **state)
 static void ordinary_and_missing_programs_are_fine(void **state)
 {
     (void)state;
-    assert_int_equal(preload_judge("sh", "/nowhere::/bin"), PRELOAD_FINE);
-    assert_int_equal(preload_judge("no such program", "/bin"), PRELOAD_FINE);
-    assert_int_equal(preload_judge("/", NULL), PRELOAD_FINE);
+    assert_int_equal(preload_judge("sh", "/nowhere::/bin", NULL), PRELOAD_FINE);
+    assert_int_equal(preload_judge("no such program", "/bin", NULL), PRELOAD_FINE);
+    assert_int_equal(preload_judge("/", NULL, NULL), PRELOAD_FINE);
 }
 
 int main(void)

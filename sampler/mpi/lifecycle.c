@@ -1,0 +1,65 @@
+/* MPI_Init, MPI_Finalize and MPI_Abort: the ends of the window. */
+#include <errno.h>
+
+#include "sampler/identity.h"
+#include "sampler/mpi/dispatch.h"
+#include "sampler/watcher/spool_file.h"
+#include "sampler/watcher/watcher.h"
+
+static const void *started_mpi;
+
+static void set_state(enum spool_mpi_state state)
+{
+    SPOOL_PUBLISH(process_spool()->header.mpi_state, state);
+}
+
+static void initialize(struct invocation *invocation)
+{
+    struct spool_header *header = &process_spool()->header;
+    set_state(MPI_STATE_STARTING);
+    STORE(invocation->open->started_ns, 0);
+    if (!mpi_invoke(invocation))
+        return;
+    int saved_errno = errno;
+    if (mpi_abi_learn(invocation->target->mpi)) {
+        started_mpi = invocation->target->mpi;
+        header->mpi_family = mpi_abi.family;
+        identity_ask_pmix(header);
+        call_leave(invocation->open);
+        process_restart_window();
+        set_state(MPI_STATE_RUNNING);
+    } else {
+        /* A serial library may start and finish its stub around every solve: the window stays. */
+        set_state(MPI_STATE_FINALIZED);
+    }
+    errno = saved_errno;
+}
+
+static void finalize(struct invocation *invocation)
+{
+    /* The call itself is outside the window. It is opened again to show where a hang is. */
+    STORE(invocation->open->started_ns, 0);
+    word caller_sp = atomic_exchange(&invocation->open->caller_sp, 0);
+    watcher_ask(WATCHER_CLOSE_WINDOW);
+    STORE(invocation->open->caller_sp, caller_sp);
+    set_state(MPI_STATE_FINALIZING);
+    mpi_abi.understood = NULL;
+    mpi_invoke(invocation);
+    set_state(MPI_STATE_FINALIZED);
+}
+
+void mpi_handle_lifecycle(struct invocation *invocation)
+{
+    enum handling handling = invocation->description->handling;
+    bool is_sampled = process_is_sampled();
+    if (is_sampled && handling == HANDLING_INIT && !started_mpi) {
+        initialize(invocation);
+    } else if (is_sampled && handling == HANDLING_FINALIZE && started_mpi &&
+               started_mpi == invocation->target->mpi) {
+        finalize(invocation);
+    } else {
+        if (handling == HANDLING_ABORT)
+            process_note_ending(ENDING_MPI_ABORT, argument_int(&invocation->arguments, 1));
+        mpi_invoke(invocation);
+    }
+}
