@@ -30,6 +30,7 @@ struct candidate {
     enum program_class class;
     bool uses_mpi;
     bool was_replaced; /* by exec */
+    bool was_killed;   /* or is still running */
     uint32_t rank;
     uint32_t rank_count;
     uint32_t pid;

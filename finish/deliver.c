@@ -68,7 +68,7 @@ static int pack_chosen(const struct ticket *ticket, const struct candidate *chos
 }
 
 static int pack_spools(const struct listing *spools, const struct ticket *ticket,
-                       struct error *error)
+                       bool *ended_freely, struct error *error)
 {
     struct candidate *candidates = calloc(spools->count + 1, sizeof *candidates);
     if (!candidates)
@@ -80,6 +80,9 @@ static int pack_spools(const struct listing *spools, const struct ticket *ticket
     if (left_out > 0)
         message("the script's %d longest programs get a profile; %zu shorter ones do not",
                 SCRIPT_PROGRAMS_MAX, left_out);
+    *ended_freely = true;
+    for (size_t i = 0; i < count; i++)
+        *ended_freely &= !candidates[i].was_killed;
     int status = pack_chosen(ticket, candidates, count, error);
     free(candidates);
     return status;
@@ -97,6 +100,14 @@ static int mark_delivered(const char *ticket_path, struct error *error)
 
 int deliver(const char *ticket_path, const struct ticket *ticket, struct error *error)
 {
+    bool ignored;
+    return deliver_and_judge(ticket_path, ticket, &ignored, error);
+}
+
+int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool *ended_freely,
+                      struct error *error)
+{
+    *ended_freely = false;
     char directory[PATH_MAX], command[PATH_MAX];
     struct listing spools;
     if (listing_read(&spools, path_parent(directory, ticket_path), "", SPOOL_SUFFIX, error) < 0)
@@ -105,7 +116,8 @@ int deliver(const char *ticket_path, const struct ticket *ticket, struct error *
     /* In this order, no kill can lead to a pack being made again after it has been merged. */
     struct error cause;
     if ((!path_has_suffix(ticket_path, DELIVERED_SUFFIX) &&
-         (pack_spools(&spools, ticket, &cause) < 0 || mark_delivered(ticket_path, &cause) < 0)) ||
+         (pack_spools(&spools, ticket, ended_freely, &cause) < 0 ||
+          mark_delivered(ticket_path, &cause) < 0)) ||
         staging_commit(ticket, &cause) < 0) {
         int code = errno;
         listing_free(&spools);

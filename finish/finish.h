@@ -23,6 +23,12 @@ int finish_step_on_node(const char *spool, uint32_t job, uint32_t step, struct e
  * Removes those that cannot be finished and are older than `stale_days`. */
 int finish_job_on_node(const char *spool, uint32_t job, unsigned stale_days, struct error *error);
 
+/* Runs beside a launcher, so that the nodes need not keep their tickets. A byte on `line` ends it;
+ * if `line` closes instead, it merges, and is killed after `seconds`. `enclosing_job` is the job
+ * that the launcher itself runs in on this host, or 0. */
+int finish_standing_by(const char *staging, const char *spool, uint32_t enclosing_job, int line,
+                       unsigned seconds, struct error *error);
+
 enum finish_role {
     FINISH_AS_LAUNCHER,  /* the run has just ended, and the user is waiting for the files */
     FINISH_AS_BACKSTOP,  /* the launcher may have died; leaves the work to any live merger */

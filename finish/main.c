@@ -7,6 +7,10 @@
 #include "common/number.h"
 #include "finish/finish.h"
 
+enum {
+    LINE_FD = 3 /* to the plugin */
+};
+
 int main(int argc, char **argv)
 {
     /* A job that is being cancelled needs its profile most, and its reader may be gone. */
@@ -17,7 +21,7 @@ int main(int argc, char **argv)
     umask(0077);
 
     unsigned job = 0, number = 0;
-    bool has_numbers = argc == 5 && number_parse(argv[3], 0, UINT_MAX, &job) &&
+    bool has_numbers = argc >= 5 && number_parse(argv[3], 0, UINT_MAX, &job) &&
                        number_parse(argv[4], 0, UINT_MAX, &number);
     struct error error;
     int status;
@@ -25,11 +29,13 @@ int main(int argc, char **argv)
         status = finish_step_on_node(argv[2], job, number, &error);
     } else if (has_numbers && strcmp(argv[1], "job") == 0) {
         status = finish_job_on_node(argv[2], job, number, &error);
+    } else if (has_numbers && argc == 6 && strcmp(argv[1], "standby") == 0) {
+        status = finish_standing_by(argv[5], argv[2], job, LINE_FD, number, &error);
     } else if (argc == 4 && strcmp(argv[1], "merge") == 0) {
         status = finish_staging(argv[3], argv[2], FINISH_AS_LAUNCHER, &error);
     } else {
         message("usage: map-finish step SPOOL JOB STEP | job SPOOL JOB STALE_DAYS | "
-                "merge SPOOL STAGING");
+                "standby SPOOL JOB SECONDS STAGING | merge SPOOL STAGING");
         return 2;
     }
     if (status < 0)

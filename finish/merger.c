@@ -14,6 +14,7 @@
 #include "finish/progress.h"
 #include "finish/publish.h"
 #include "finish/staging.h"
+#include "finish/standby.h"
 #include "merge/merge.h"
 #include "merge/profile.h"
 #include "reports/report.h"
@@ -233,6 +234,7 @@ int finish_staging(const char *staging, const char *scratch, enum finish_role ro
     char command[PATH_MAX], path[PATH_MAX];
     if (!staging_token(staging))
         return error_set(error, EINVAL, "%s is not a staging directory", staging);
+    promise_withdraw(staging);
     if (role == FINISH_AS_LAUNCHER && !await_ticket(staging))
         return error_set(error, ENOENT,
                          "no profile yet: no node has delivered its data to %s; what the nodes "

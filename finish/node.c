@@ -9,18 +9,27 @@
 #include "finish/finish.h"
 #include "finish/lock.h"
 #include "finish/staging.h"
+#include "finish/standby.h"
 #include "finish/util.h"
 #include "finish/visit.h"
 
 #define SECONDS_PER_DAY 86400.0
 
+/* Beside a script's ticket, once a step has run. */
+static const char *step_mark(char path[PATH_MAX], const char *ticket_path)
+{
+    char directory[PATH_MAX];
+    return path_format(path, "%s/had-steps", path_parent(directory, ticket_path));
+}
+
 static int end_script(const char *ticket_path, const struct ticket *ticket, struct visit *visit,
                       struct error *error)
 {
     /* From the output directory, files are announced by their bare names. */
-    char directory[PATH_MAX];
-    visit->script_was_idle =
-        chdir(path_parent(directory, ticket->staging)) == 0 && !path_exists(ticket->staging);
+    char path[PATH_MAX];
+    visit->script_was_idle = chdir(path_parent(path, ticket->staging)) == 0 &&
+                             !path_exists(ticket->staging) &&
+                             !path_exists(step_mark(path, ticket_path));
     if (path_exists(ticket->staging) &&
         finish_staging(ticket->staging, visit->spool, FINISH_AS_LAUNCHER, error) < 0)
         return -1;
@@ -33,14 +42,24 @@ static int end_step(const char *ticket_path, struct ticket *ticket, struct visit
                     struct error *error)
 {
     if (ticket->step == visit->step) {
-        if (deliver(ticket_path, ticket, error) < 0)
+        bool ended_freely;
+        if (deliver_and_judge(ticket_path, ticket, &ended_freely, error) < 0)
             return -1;
-        return ticket->kind == TICKET_SCRIPT ? end_script(ticket_path, ticket, visit, error) : 0;
+        if (ticket->kind == TICKET_SCRIPT)
+            return end_script(ticket_path, ticket, visit, error);
+        /* What killed a rank may be the loss of the standby's host. */
+        if (ticket->kind == TICKET_STEP && ended_freely && promise_stands(ticket->staging))
+            ticket_retire(ticket_path);
+        return 0;
     }
-    /* So that a job of many steps does not pile tickets up. */
     visit->other_steps++;
-    if (ticket->kind == TICKET_STEP && path_has_suffix(ticket_path, DELIVERED_SUFFIX) &&
-        !path_exists(ticket->staging))
+    char mark[PATH_MAX];
+    struct error ignored;
+    if (ticket->kind == TICKET_SCRIPT && !path_exists(step_mark(mark, ticket_path)))
+        file_replace(mark, "", 0, &ignored);
+    /* So that a job of many failed steps does not pile tickets up. */
+    if (ticket->kind == TICKET_STEP && ticket->step != STANDBY_STEP &&
+        path_has_suffix(ticket_path, DELIVERED_SUFFIX) && !path_exists(ticket->staging))
         ticket_retire(ticket_path);
     return 0;
 }

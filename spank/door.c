@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -53,9 +54,13 @@ static void close_from(int first)
 }
 
 /* The child of a threaded process: only async-signal-safe calls. */
-_Noreturn static void exec_helper(const struct identity *user, char *const *argv, int lifeline)
+_Noreturn static void exec_helper(const struct identity *user, const char *const *arguments,
+                                  int lifeline)
 {
     static char *const environment[] = {"PATH=/usr/bin:/bin", NULL};
+    char *argv[DOOR_ARGUMENTS_MAX + 2] = {HELPER};
+    for (size_t i = 0; i < DOOR_ARGUMENTS_MAX && arguments[i]; i++)
+        argv[i + 1] = (char *)arguments[i];
     sigset_t none;
     sigemptyset(&none);
     if (!become(user) || dup2(lifeline, LIFELINE_FD) < 0 || fcntl(LIFELINE_FD, F_SETFD, 0) < 0)
@@ -88,15 +93,15 @@ static bool reap(pid_t pid, int lifeline, long long deadline, int *status)
     }
 }
 
-static int run_once(const struct identity *user, char *const *argv, long long deadline, int *status,
-                    struct error *error)
+static int run_once(const struct identity *user, const char *const *arguments, long long deadline,
+                    int *status, struct error *error)
 {
     int lifeline[2];
     if (pipe2(lifeline, O_CLOEXEC) < 0)
         return error_set(error, errno, "cannot start %s: %m", HELPER);
     pid_t pid = fork();
     if (pid == 0)
-        exec_helper(user, argv, lifeline[1]);
+        exec_helper(user, arguments, lifeline[1]);
     int result = pid < 0 ? error_set(error, errno, "cannot start %s: %m", HELPER) : 0;
     close(lifeline[1]);
     if (pid > 0 && !reap(pid, lifeline[0], deadline, status)) {
@@ -126,16 +131,13 @@ int door_run_helper(const struct identity *user, const char *const *arguments, u
                     struct error *error)
 {
     long long deadline = now_ms() + seconds * 1000LL;
-    char *argv[DOOR_ARGUMENTS_MAX + 2] = {HELPER};
-    for (size_t i = 0; i < DOOR_ARGUMENTS_MAX && arguments[i]; i++)
-        argv[i + 1] = (char *)arguments[i];
     struct identity identity = *user;
     gid_t *groups = geteuid() == 0 && !user->groups ? look_up_groups(&identity) : NULL;
 
     int status = 0;
-    int result = run_once(&identity, argv, deadline, &status, error);
+    int result = run_once(&identity, arguments, deadline, &status, error);
     if (result == 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGINT)
-        result = run_once(&identity, argv, deadline, &status, error);
+        result = run_once(&identity, arguments, deadline, &status, error);
     free(groups);
 
     if (result == 0 && WIFSIGNALED(status))
@@ -144,4 +146,31 @@ int door_run_helper(const struct identity *user, const char *const *arguments, u
     if (result == 0 && WEXITSTATUS(status) == CANNOT_START)
         return error_set(error, ENOEXEC, "cannot start %s as user %u", HELPER, (unsigned)user->uid);
     return result;
+}
+
+void door_start_companion(struct companion *companion, const struct identity *user,
+                          const char *const *arguments)
+{
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) < 0)
+        return;
+    pid_t pid = fork();
+    if (pid == 0)
+        exec_helper(user, arguments, line[1]);
+    close(line[1]);
+    if (pid > 0)
+        *companion = (struct companion){.pid = pid, .line = line[0]};
+    else
+        close(line[0]);
+}
+
+void door_dismiss_companion(struct companion *companion)
+{
+    if (!companion->pid)
+        return;
+    int status;
+    send(companion->line, "", 1, MSG_NOSIGNAL);
+    reap(companion->pid, companion->line, now_ms() + REAP_MS, &status);
+    close(companion->line);
+    companion->pid = 0;
 }

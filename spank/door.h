@@ -7,7 +7,7 @@
 #include "common/error.h"
 
 enum {
-    DOOR_ARGUMENTS_MAX = 4
+    DOOR_ARGUMENTS_MAX = 5
 };
 
 struct identity {
@@ -22,5 +22,16 @@ struct identity {
  * ran to its end, as it then has said what there is to say. */
 int door_run_helper(const struct identity *user, const char *const *arguments, unsigned seconds,
                     struct error *error);
+
+/* A helper that runs beside its caller, and reads `line` on descriptor 3. Only srun has one. */
+struct companion {
+    pid_t pid; /* 0 if there is none */
+    int line;
+};
+void door_start_companion(struct companion *companion, const struct identity *user,
+                          const char *const *arguments);
+
+/* Sends it a byte, and gives it a second to end. */
+void door_dismiss_companion(struct companion *companion);
 
 #endif

@@ -27,8 +27,7 @@ int slurm_spank_init_post_opt(spank_t spank, int count, char **arguments)
 
 int slurm_spank_local_user_init(spank_t spank, int count, char **arguments)
 {
-    (void)count, (void)arguments;
-    submit_note_launch(spank);
+    submit_note_launch(spank, (struct plugstack){count, arguments});
     return ESPANK_SUCCESS;
 }
 

@@ -46,7 +46,7 @@ const struct options *options_get(void);
 
 /* submit.c */
 void submit_export(struct plugstack plugstack);
-void submit_note_launch(spank_t spank);
+void submit_note_launch(spank_t spank, struct plugstack plugstack);
 void submit_merge(struct plugstack plugstack);
 
 /* srun_arguments.c */

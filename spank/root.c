@@ -81,7 +81,7 @@ void root_step_ended(spank_t spank, struct plugstack plugstack)
     finish(spank, plugstack, &step);
 }
 
-/* srun waits for the last task's hook, but not for the step daemon's own end. */
+/* Every release makes srun wait for the last task's hook, but not all for the exit hook. */
 void root_task_ended(spank_t spank, struct plugstack plugstack)
 {
     uint32_t tasks;

@@ -14,6 +14,8 @@
 static char staging[PATH_MAX];
 static bool must_merge;
 static struct identity job_user;
+static struct companion standby;
+static char enclosing_job[16] = "0"; /* the job whose task srun itself is */
 
 static void export_text(const char *name, const char *value)
 {
@@ -54,6 +56,9 @@ static int plan_step(const struct options *options, struct error *error)
 {
     static struct srun_arguments arguments;
     if (!*staging) {
+        const char *job = getenv("SLURM_JOB_ID");
+        if (job && getenv("SLURMD_NODENAME"))
+            snprintf(enclosing_job, sizeof enclosing_job, "%s", job);
         srun_arguments_read(&arguments);
         if (destination_choose(staging, options->output, arguments.directory, getenv("HOME"),
                                error) < 0)
@@ -92,7 +97,18 @@ void submit_export(struct plugstack plugstack)
         export_number(JOB_INTERVAL, options->interval_ms);
 }
 
-void submit_note_launch(spank_t spank)
+static void start_standby(struct plugstack plugstack)
+{
+    struct config config;
+    struct error error;
+    config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error);
+    char seconds[16];
+    snprintf(seconds, sizeof seconds, "%u", config.hook_timeout);
+    const char *arguments[] = {"standby", config.spool, enclosing_job, seconds, staging, NULL};
+    door_start_companion(&standby, &job_user, arguments);
+}
+
+void submit_note_launch(spank_t spank, struct plugstack plugstack)
 {
     uint32_t step;
     must_merge = *staging && getenv(JOB_TYPES) &&
@@ -104,6 +120,9 @@ void submit_note_launch(spank_t spank)
         spank_get_item(spank, S_JOB_UID, &job_user.uid);
         spank_get_item(spank, S_JOB_GID, &job_user.gid);
     }
+    /* Root's srun would have to look the user's groups up, and leaves it to the nodes instead. */
+    if (must_merge && !standby.pid && job_user.uid == getuid())
+        start_standby(plugstack);
 }
 
 void submit_merge(struct plugstack plugstack)
@@ -120,4 +139,6 @@ void submit_merge(struct plugstack plugstack)
     if (door_run_helper(&job_user, arguments, config.merge_timeout, &error) < 0)
         message("%s; the data is kept: finish with: %s", error.text,
                 merge_command(command, staging));
+    else
+        door_dismiss_companion(&standby);
 }

@@ -33,6 +33,60 @@ abandon_job() {
     before_helper
 }
 
+# stopped_srun [LINE]: a script that stops its srun, runs LINE, and lets the tasks end by themselves.
+# It lasts until there is a file `end`.
+stopped_srun() {
+    script 'task="touch ready.\$SLURM_PROCID; until [ -e go ]; do sleep 0.1; done; work 0.3"' \
+        'srun --map-profile sh -c "$task" &' \
+        'until [[ -e ready.0 && -e ready.1 ]] && ls .*.standby; do sleep 0.1; done' \
+        'echo $! >srun.pid; kill -STOP $!' "${1:-}" 'touch go' 'until [[ -e end ]]; do sleep 0.1; done'
+}
+
+packs_are_in() {
+    [[ $(compgen -G '.map-profile-*/*.pack' | wc -l) == 2 ]] &&
+        ! as_root pgrep --full 'map-finish step'
+}
+
+@test "an srun that is killed after the nodes have let go is replaced by its standby" {
+    stopped_srun
+    as_user salloc -N2 ./job.sh >out 2>&1 &
+    LAUNCHER=$!
+    wait_until packs_are_in
+    assert_equal "$(node_leftovers)" ''
+    assert_map_count 0
+    as_root kill -KILL "$(<srun.pid)"
+    wait_until compgen -G '*.map'
+    touch end
+    await_end
+    assert_profile 'work_2p_2n_*.map' 2 2 1
+    assert_nothing_left
+}
+
+@test "when a batch job's srun and standby are both killed, the epilogue merges" {
+    stopped_srun
+    as_user sbatch -N2 --output=out job.sh
+    wait_until packs_are_in
+    [[ $(node_leftovers) == "$CLUSTER"/local/n1/map-profile-*-standby ]]
+    as_root sh -c 'kill -KILL $(pgrep --parent "$0" map-finish) "$0"' "$(<srun.pid)"
+    assert_map_count 0
+    as_user scancel --me
+    assert_nothing_left
+    assert_profile 'work_2p_2n_*.map' 2 2 1
+}
+
+@test "the nodes do not count on a standby that has fallen silent" {
+    stopped_srun 'kill -KILL $(pgrep --parent $! map-finish); touch --date="1 hour ago" .*.standby'
+    as_user salloc -N2 ./job.sh >out 2>&1 &
+    LAUNCHER=$!
+    wait_until packs_are_in
+    assert_equal "$(node_leftovers | wc -l)" 2
+    as_root kill -KILL "$(<srun.pid)"
+    touch end
+    await_end
+    assert_profile 'work_2p_2n_*.map' 2 2 1
+    assert_nothing_left
+}
+
 @test "a helper that is killed once is started again" {
     before_helper "mkdir $PWD/killed-\$1-\$HOSTNAME 2>/dev/null && kill -KILL \$\$"
     run -0 as_user srun -N2 --map-profile work 0.1

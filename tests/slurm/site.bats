@@ -65,12 +65,13 @@ plugin_arguments() {
 
 @test "the helper runs as the user, with nothing of the job's environment or root's descriptors" {
     before_helper "{ grep -E '^(Uid|Gid|Groups|CapPrm|CapEff)' /proc/\$\$/status;" \
-        "tr '\\0' '\\n' </proc/\$\$/environ; } >$PWD/helper.\$1" "ls /proc/self/fd >$PWD/fds.\$1"
+        "tr '\\0' '\\n' </proc/\$\$/environ; } >$PWD/helper.\$1" "ls /proc/self/fd >$PWD/fds.\$1" \
+        '[[ $1 == standby ]] && exit # which leaves the epilogue something to do'
     as_user SECRET=1 srun --map-profile work 0
     wait_until cluster_is_idle
     local id action
     id=$(as_user id -u)
-    for action in step job; do
+    for action in step job standby; do
         assert_equal "$(xargs <"helper.$action")" "Uid: $id $id $id $id Gid: $id $id $id $id \
 Groups: $id CapPrm: 0000000000000000 CapEff: 0000000000000000 PATH=/usr/bin:/bin"
         assert_equal "$(xargs <"fds.$action")" '0 1 2 3 4' 'descriptors, with that of ls itself'

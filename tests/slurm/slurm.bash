@@ -44,9 +44,14 @@ start_hanging() {
     sleep 0.7
 }
 
+# The standby of a killed srun is no part of the job, and may merge after its end.
+all_is_finished() {
+    cluster_is_idle && [[ -z $(as_root pgrep --runstates D,R,S --exact map-finish) ]]
+}
+
 await_end() {
     wait "$LAUNCHER" || true
-    wait_until cluster_is_idle
+    wait_until all_is_finished
     cat out
 }
 
@@ -63,7 +68,9 @@ assert_nothing_left() {
     assert_equal "$(node_leftovers)" '' 'left on the nodes'
     assert_equal "$(find . -name '.?*')" '' 'left in the working directory'
     assert_equal "$(as_root pgrep --list-full --uid user --runstates D,R,S,T)" '' 'left running'
-    assert_equal "$(as_root sinfo --noheader --format=%T)" idle 'state of the nodes'
+    # Newer releases call an idle node "planned" until the backfill scheduler next runs.
+    assert_equal "$(as_root sinfo --noheader --format=%T | sed 's/^planned$/idle/' | uniq)" idle \
+        'state of the nodes'
 }
 
 # assert_profile GLOB PROCESSES NODES COMPLETE [RANKS MISSING]: sets $map to the one match.

@@ -29,6 +29,7 @@ assert_two_steps() {
     batch -N2 -n3 --map-profile=txt
     assert_two_steps
     assert_contains "$(<out)" "MAP generated $map"
+    [[ $(<out) != *'no program long enough'* ]]
 }
 
 @test "#SBATCH --map-profile works with --export=NONE" {
@@ -49,6 +50,17 @@ assert_two_steps() {
     script 'srun -n2 work 0.05' 'srun -n3 other-work 0.05'
     as_user salloc -N2 -n3 --map-profile=txt ./job.sh
     assert_two_steps
+}
+
+@test "inside an allocation, nothing of a step is on the nodes when srun returns" {
+    script 'for i in 1 2 3; do' '    srun --map-profile work 0.2' \
+        '    ls -d "$CLUSTER"/local/*/*map-profile* .map-profile* >>left 2>/dev/null' \
+        '    pgrep --list-full map-finish >>left' 'done' true
+    as_user salloc -N2 ./job.sh
+    batch -N2
+    assert_map_count 6
+    assert_equal "$(<left)" ''
+    assert_nothing_left
 }
 
 @test "salloc's interactive step is treated like a script" {
@@ -119,7 +131,7 @@ assert_two_steps() {
     assert_profile 'work-mpich_4p_2n_*.map' 4 2 1
     assert_allreduce_calls 40
     as_user salloc -N2 --map-profile mpirun.openmpi --bind-to none -np 2 work-mpi 0.05
-    wait_until cluster_is_idle # this mpirun does not wait for its srun
+    wait_until all_is_finished # this mpirun does not wait for its srun
     assert_profile 'work-mpi_2p_2n_*.map' 2 2 1
     assert_map_count 2
     assert_nothing_left
