@@ -33,8 +33,10 @@ assert_two_steps() {
 }
 
 @test "#SBATCH --map-profile works with --export=NONE" {
-    script '#SBATCH --map-profile=txt' "srun -n2 $FILE_SCRATCH/bin/work 0.05" \
-        "srun -n3 $FILE_SCRATCH/bin/other-work 0.05"
+    local srun
+    srun=$(command -v srun) # the script gets a login's PATH, which may lead to another Slurm
+    script '#SBATCH --map-profile=txt' "$srun -n2 $FILE_SCRATCH/bin/work 0.05" \
+        "$srun -n3 $FILE_SCRATCH/bin/other-work 0.05"
     batch -N2 -n3 --export=NONE
     assert_two_steps
 }
