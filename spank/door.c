@@ -43,6 +43,16 @@ static bool become(const struct identity *user)
            effective == user->uid && saved == user->uid;
 }
 
+/* Slurm's daemons are exempt from the out-of-memory killer, and may work in a directory that the
+ * user cannot reach. The helper inherits neither: when memory runs out, it goes before any job. */
+static bool leave_daemon(void)
+{
+    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (fd >= 0 && write(fd, "1000", 4) < 0)
+        return false;
+    return chdir("/") == 0;
+}
+
 static void close_from(int first)
 {
 #ifdef SYS_close_range
@@ -63,6 +73,8 @@ _Noreturn static void exec_helper(const struct identity *user, const char *const
         argv[i + 1] = (char *)arguments[i];
     sigset_t none;
     sigemptyset(&none);
+    if (geteuid() == 0 && user->uid != 0 && !leave_daemon())
+        _exit(CANNOT_START);
     if (!become(user) || dup2(lifeline, LIFELINE_FD) < 0 || fcntl(LIFELINE_FD, F_SETFD, 0) < 0)
         _exit(CANNOT_START);
     close_from(LIFELINE_FD + 1);

@@ -78,6 +78,13 @@ Groups: $id CapPrm: 0000000000000000 CapEff: 0000000000000000 PATH=/usr/bin:/bin
     done
 }
 
+@test "root's helper is the first to go when memory runs out, and starts outside its directory" {
+    before_helper "echo \$(</proc/\$\$/oom_score_adj) \$PWD >$PWD/helper.\$1" '[[ $1 == standby ]] && exit'
+    as_user srun --map-profile work 0
+    wait_until cluster_is_idle
+    assert_equal "$(cat helper.step helper.job)" $'1000 /\n1000 /'
+}
+
 @test "links and variables that point at root's files get the user nowhere" {
     mkdir --mode=755 roots
     echo precious >roots/file
