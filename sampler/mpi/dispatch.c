@@ -113,9 +113,9 @@ static void invoke_and_count(struct invocation *invocation)
     const struct mpi_call *description = invocation->description;
     struct mpi_arguments *arguments = &invocation->arguments;
     int last = description->argument_count - 1;
-    _Alignas(word) char own_status[MPI_MAX_STATUS_BYTES] = {0};
     if (description->handling == HANDLING_RECEIVE && argument_ignores_status(arguments, last))
-        arguments->at[last] = (word)own_status;
+        arguments->at[last] =
+            (word)memset(invocation->own_status, 0, sizeof invocation->own_status);
     if (!mpi_invoke(invocation))
         return;
 

@@ -37,6 +37,7 @@ struct invocation {
     const struct target *target;
     struct open_call *open;
     word result;
+    _Alignas(word) char own_status[MPI_MAX_STATUS_BYTES]; /* for a caller that ignores it */
 };
 
 /* Calls the real function, and says whether it succeeded. */

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A reader may see a range that has just been unloaded, or half replaced. That is harmless: only
- * objects that can never be unloaded have a trusted part. */
+ * objects that can never be unloaded may have a trusted part. */
 struct code_range {
     uintptr_t start;
     atomic_uintptr_t end; /* 0: free. Stored last. */

@@ -103,8 +103,8 @@ __attribute__((noinline)) static uintptr_t untrusted_word(struct memory *memory,
 
 static inline uintptr_t word_or_zero(struct memory *memory, uintptr_t address)
 {
-    return memory_is_trusted(memory, address, WORD) ? *(const unaligned_word *)address
-                                                    : untrusted_word(memory, address);
+    return address && memory_is_trusted(memory, address, WORD) ? *(const unaligned_word *)address
+                                                               : untrusted_word(memory, address);
 }
 
 static inline uintptr_t caller_value(struct memory *memory, int8_t saved, uintptr_t value,

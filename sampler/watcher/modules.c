@@ -148,7 +148,17 @@ static uint64_t identity_of(const struct dl_phdr_info *info)
     return hash;
 }
 
-static void describe_range(const struct dl_phdr_info *info, bool is_permanent,
+/* Even a permanent object's tables can fault, once its file is gone from a network file system. So
+ * they are read directly only where the kernel refuses to copy them for us. */
+static bool kernel_can_copy(void)
+{
+    struct memory memory;
+    memory_init(&memory, 0, 0);
+    uintptr_t word;
+    return memory_read_word(&memory, (uintptr_t)objects, &word);
+}
+
+static void describe_range(const struct dl_phdr_info *info, bool is_trusted,
                            struct code_range *range)
 {
     uintptr_t start = UINTPTR_MAX;
@@ -167,7 +177,7 @@ static void describe_range(const struct dl_phdr_info *info, bool is_permanent,
             start = at < start ? at : start;
             end = at + segment->p_memsz > end ? at + segment->p_memsz : end;
         }
-        if (is_permanent && range->eh_frame_hdr - at < segment->p_filesz) {
+        if (is_trusted && range->eh_frame_hdr - at < segment->p_filesz) {
             range->trusted_start = at;
             range->trusted_size = segment->p_filesz;
         }
@@ -192,7 +202,8 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
                                             .module = record_module(info, scan->position == 0),
                                             .is_permanent = !scan->is_past_loader,
                                             .is_present = true};
-    describe_range(info, objects[index].is_permanent, &code_map.ranges[index]);
+    describe_range(info, objects[index].is_permanent && !kernel_can_copy(),
+                   &code_map.ranges[index]);
     const struct code_range *range = &code_map.ranges[index];
     objects[index].is_sampler =
         (uintptr_t)add_object >= range->start && (uintptr_t)add_object < LOAD(range->end);

@@ -2,6 +2,7 @@
  * opens a file, and its own constructor does I/O and starts a thread. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,7 +17,7 @@ void *malloc(size_t size)
     int fd = open("/dev/zero", O_RDONLY);
     CHECK(read(fd, &byte, 1) == 1 && close(fd) == 0);
     size_t rounded = (size + 31) / 16 * 16;
-    size_t *block = (size_t *)(heap + (used += rounded) - rounded);
+    size_t *block = (size_t *)(heap + atomic_fetch_add(&used, rounded));
     *block = size;
     return block + 2;
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Profiles against known answers. Shares are held to 2 points, and LAMMPS's to 3.
+# shellcheck disable=SC2153 # profile.bash sets MAP and STATUS
 
 load profile
 
@@ -93,7 +94,7 @@ compare_phases() {
     sed 's/^run.*/run 9000/' /usr/share/lammps/examples/melt/in.melt >in.melt
     as_user srun -N2 -n2 --map-profile=txt,html,summary lmp -in in.melt >"$FILE_SCRATCH/lammps" \
         2>"$FILE_SCRATCH/summary"
-    MAP=$(only_file 'lmp_2p_2n_????-??-??_??-??.map')
+    find_profile 'lmp_2p_2n_????-??-??_??-??.map'
     assert_equal "$(echo ./* .[!.]*)" \
         "./in.melt ./${MAP%.map}.html ./$MAP ./${MAP%.map}.txt ./log.lammps .[!.]*"
     assert_equal "$(as_user srun -N2 find /var/tmp -name '*map*')" ""

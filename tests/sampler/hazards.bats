@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Things that programs do, and that have broken jobs under other profilers.
+# shellcheck disable=SC2153 # profile.bash sets MAP and STATUS
 
 load profile
 

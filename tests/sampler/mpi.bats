@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # One installation, with Open MPI under PMIx and MPICH under PMI-2.
+# shellcheck disable=SC2153 # profile.bash sets MAP and STATUS
 
 load profile
 

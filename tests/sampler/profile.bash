@@ -22,7 +22,12 @@ profile() {
     STATUS=0
     as_user srun --map-profile "$@" >stdout 2>stderr || STATUS=$?
     cat stderr >&2
-    MAP=$(only_file '*.map')
+    find_profile '*.map'
+}
+
+# find_profile GLOB: sets $MAP.
+find_profile() {
+    MAP=$(only_file "$1")
     map --show=functions "$MAP" >&2
 }
 
