@@ -35,7 +35,7 @@ hottest_function() {
 stack_of() {
     ask "WITH RECURSIVE stacks(id, name, ns, text) AS (
              SELECT NULL, '', 0, '' UNION ALL
-             SELECT n.id, f.name, compute_ns + sleep_ns + worker_ns,
+             SELECT n.id, f.name, compute_ns + sleep_ns + worker_compute_ns,
                     text || ' ' || f.name || iif(n.line, ':' || n.line, '')
              FROM stacks JOIN map_nodes n ON n.parent IS stacks.id
              JOIN map_functions f ON f.id = n.function)
