@@ -14,7 +14,13 @@ struct advice {
 };
 
 /* X(name): advice_NAME() applies the rule. Equal savings are shown in this order. */
-#define ADVICE_RULES(X) X(load_imbalance)
+#define ADVICE_RULES(X)                                                                            \
+    X(load_imbalance)                                                                              \
+    X(unoptimised_build)                                                                           \
+    X(scalar_loops)                                                                                \
+    X(memory_bound)                                                                                \
+    X(memory_growth)                                                                               \
+    X(no_debug_info)
 
 #define X(name) struct advice advice_##name(struct report *report);
 ADVICE_RULES(X)

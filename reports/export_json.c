@@ -1,38 +1,35 @@
 /* The timeline as JSON, under the keys that scripts written for Linaro MAP's export read. */
 #include <stddef.h>
 
+#include "reports/export_kinds.h"
 #include "reports/exporter.h"
+#include "reports/instructions.h"
 #include "reports/json.h"
 #include "reports/text.h"
 #include "reports/value.h"
 
-#define NO_ACTIVITY ACTIVITY_COUNT
-
-/* The profile does not tell a call inside an OpenMP region from one outside, or a wait for a lock
- * from a sleep. Those kinds are zero, so that a script's sum of the kinds is still right. */
+/* Each is a percentage of the main thread's time. */
 static const struct {
     const char *name;
-    enum activity activity;
-} kinds[] = {
-    {"normal_compute", ACTIVITY_COMPUTE},
-    {"openmp", ACTIVITY_OPENMP},
-    {"openmp_overhead_in_region", ACTIVITY_OPENMP_WAIT},
-    {"point_to_point_mpi", ACTIVITY_MPI_P2P},
-    {"collective_mpi", ACTIVITY_MPI_COLLECTIVE},
-    {"io_reads", ACTIVITY_IO_READ},
-    {"io_writes", ACTIVITY_IO_WRITE},
-    {"accelerator", ACTIVITY_ACCELERATOR},
-    {"sleep", ACTIVITY_SLEEP},
-    {"point_to_point_mpi_openmp", NO_ACTIVITY},
-    {"collective_mpi_openmp", NO_ACTIVITY},
-    {"io_reads_openmp", NO_ACTIVITY},
-    {"io_writes_openmp", NO_ACTIVITY},
-    {"synchronisation", NO_ACTIVITY},
+    unsigned traits;
+} instruction_metrics[] = {
+    {"instr_fp", TRAIT_FLOAT},
+    {"instr_int", TRAIT_INTEGER},
+    {"instr_scalar_fp", TRAIT_SCALAR | TRAIT_FLOAT},
+    {"instr_scalar_int", TRAIT_SCALAR | TRAIT_INTEGER},
+    {"instr_vector_fp", TRAIT_VECTOR | TRAIT_FLOAT},
+    {"instr_vector_int", TRAIT_VECTOR | TRAIT_INTEGER},
+    {"instr_mem", TRAIT_MEMORY},
+    {"instr_branch", TRAIT_BRANCH},
+    {"instr_system", TRAIT_SYSTEM},
+    {"instr_other", TRAIT_OTHER},
 };
 
 struct exporter {
     const struct profile *profile;
+    struct pool *pool;
     struct document document;
+    json_t *metrics; /* samples.metrics */
 };
 
 static json_t *put(struct exporter *exporter, const char *path, json_t *value)
@@ -113,32 +110,22 @@ static void put_info(struct exporter *exporter)
     put_totals(exporter);
 }
 
-static double activity_seconds(const struct profile *profile, enum activity activity, size_t slot)
-{
-    const struct profile_spread *slots =
-        activity == NO_ACTIVITY ? NULL : profile->activity[activity].slots;
-    return slots ? slots[slot].sum : 0;
-}
-
 static void put_activity(struct exporter *exporter)
 {
     const struct profile *profile = exporter->profile;
     struct document *document = &exporter->document;
     json_t *main_thread = put(exporter, "samples.activity.main_thread", json_object());
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        json_t *shares = document_put(document, main_thread, kinds[i].name, json_array());
-        for (size_t slot = 0; slot < profile->slot_count; slot++) {
-            double whole = 0;
-            for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-                whole += activity_seconds(profile, activity, slot);
-            double part = activity_seconds(profile, kinds[i].activity, slot);
-            document_append(document, shares, real(100 * ratio(part, whole)));
-        }
+    const struct kind_shares *shares = export_kind_shares(exporter->pool, profile);
+    for (size_t kind = 0; shares && kind < EXPORT_KIND_COUNT; kind++) {
+        json_t *array = document_put(document, main_thread, export_kind_name(kind), json_array());
+        for (size_t slot = 0; slot < profile->slot_count; slot++)
+            document_append(document, array, real(100 * shares[slot].of[kind]));
     }
 }
 
-/* A counter becomes a rate, since the windows of two profiles differ in width. */
-static void put_series(struct exporter *exporter, json_t *metrics, enum metric metric)
+/* Divides each slot by its length if `is_rate`. */
+static void put_series(struct exporter *exporter, const char *name, const char *unit,
+                       const struct profile_spread *slots, bool is_rate)
 {
     static const char *const keys[] = {"mins", "maxs", "means", "vars", "sums"};
     enum {
@@ -146,24 +133,57 @@ static void put_series(struct exporter *exporter, json_t *metrics, enum metric m
     };
     const struct profile *profile = exporter->profile;
     struct document *document = &exporter->document;
-    bool is_rate = metric_table[metric].kind == METRIC_COUNTER;
-
-    json_t *series = document_put(document, metrics, metric_table[metric].name, json_object());
-    document_put(document, json_object_get(exporter->document.root, "units"),
-                 metric_table[metric].name,
-                 json_sprintf("%s%s", metric_table[metric].unit, is_rate ? "/s" : ""));
+    json_t *series = document_put(document, exporter->metrics, name, json_object());
+    document_put(document, json_object_get(document->root, "units"), name,
+                 json_sprintf("%s%s", unit, is_rate ? "/s" : ""));
     json_t *arrays[KEY_COUNT];
     for (size_t i = 0; i < KEY_COUNT; i++)
         arrays[i] = document_put(document, series, keys[i], json_array());
 
     for (size_t slot = 0; slot < profile->slot_count; slot++) {
-        const struct profile_spread *spread = &profile->metric[metric].slots[slot];
+        const struct profile_spread *spread = &slots[slot];
         struct stretch window = stretch_of_slots(profile, slot, 1, 0);
         double scale = is_rate ? ratio(1, window.end - window.start) : 1;
         const double numbers[KEY_COUNT] = {spread->min, spread->max, spread->mean,
                                            spread->variance * scale, spread->sum};
         for (size_t i = 0; i < KEY_COUNT; i++)
             document_append(document, arrays[i], real(numbers[i] * scale));
+    }
+}
+
+/* The kinds' extremes are added up, so where several meet in a slot they are bounds. */
+static struct profile_spread instruction_share(const struct profile *profile, unsigned traits,
+                                               size_t slot)
+{
+    struct stretch window = stretch_of_slots(profile, slot, 1, 0);
+    double scale = ratio(100, window.end - window.start);
+    struct profile_spread share = {0};
+    for (int kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++) {
+        const struct profile_spread *slots = profile->instruction[kind].slots;
+        if (!slots || (instruction_table[kind].traits & traits) != traits)
+            continue;
+        share.min = fmin(share.min + scale * slots[slot].min, 100);
+        share.max = fmin(share.max + scale * slots[slot].max, 100);
+        share.mean = fmin(share.mean + scale * slots[slot].mean, 100);
+        share.variance += scale * scale * slots[slot].variance;
+        share.sum += scale * slots[slot].sum;
+    }
+    return share;
+}
+
+static void put_instructions(struct exporter *exporter, json_t *absent)
+{
+    const struct profile *profile = exporter->profile;
+    const char *reason = instructions_absent(profile);
+    struct profile_spread *slots = pool_array(exporter->pool, profile->slot_count, sizeof *slots);
+    for (size_t i = 0; slots && i < sizeof instruction_metrics / sizeof *instruction_metrics; i++) {
+        if (reason) {
+            document_put(&exporter->document, absent, instruction_metrics[i].name, text(reason));
+            continue;
+        }
+        for (size_t slot = 0; slot < profile->slot_count; slot++)
+            slots[slot] = instruction_share(profile, instruction_metrics[i].traits, slot);
+        put_series(exporter, instruction_metrics[i].name, "%", slots, false);
     }
 }
 
@@ -177,7 +197,7 @@ static void put_samples(struct exporter *exporter)
         document_append(document, offsets, real((double)slot * profile->slot_seconds * 1000));
     put_activity(exporter);
 
-    json_t *metrics = put(exporter, "samples.metrics", json_object());
+    exporter->metrics = put(exporter, "samples.metrics", json_object());
     json_t *absent = put(exporter, "not_measured", json_object());
     put(exporter, "units", json_object());
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
@@ -185,13 +205,17 @@ static void put_samples(struct exporter *exporter)
         if (reason)
             document_put(document, absent, metric_table[metric].name, text(reason));
         else
-            put_series(exporter, metrics, metric);
+            /* A counter becomes a rate, since the windows of two profiles differ in width. */
+            put_series(exporter, metric_table[metric].name, metric_table[metric].unit,
+                       profile->metric[metric].slots, metric_table[metric].kind == METRIC_COUNTER);
     }
+    put_instructions(exporter, absent);
 }
 
 int export_json(const struct breakdown *breakdown, FILE *out)
 {
-    struct exporter exporter = {breakdown->profile, document_create("map-profile export")};
+    struct exporter exporter = {breakdown->profile, breakdown->pool,
+                                document_create("map-profile export"), NULL};
     put_info(&exporter);
     put_samples(&exporter);
     return document_finish(&exporter.document, JSON_COMPACT, out);

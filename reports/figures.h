@@ -31,6 +31,8 @@ enum section_kind {
     X(openmp, PANEL, "OpenMP", COMPUTE)                                                            \
     X(threads, PANEL, "Threads", NONE)                                                             \
     X(memory, PANEL, "Memory", NONE)                                                               \
+    X(energy, PANEL, "Energy", NONE)                                                               \
+    X(accelerators, PANEL, "Accelerators", NONE)                                                   \
     X(code, WIDE, "Hottest code", NONE)
 
 enum {

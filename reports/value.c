@@ -23,6 +23,8 @@ const struct unit_info unit_table[UNIT_END] = {
     [UNIT_BYTES] = {"B", 0},
     [UNIT_BYTES_PER_SECOND] = {"B/s", 0},
     [UNIT_PER_SECOND] = {"1/s", 1},
+    [UNIT_JOULES] = {"J", 1},
+    [UNIT_WATTS] = {"W", 1},
 };
 
 double ratio(double part, double whole)
@@ -107,6 +109,16 @@ static void format_bytes(char *buffer, double bytes, const char *suffix)
         format_digits(buffer, bytes, units[power], suffix);
 }
 
+static void format_joules(char *buffer, double joules)
+{
+    if (joules < 3600)
+        format_digits(buffer, joules, "J", "");
+    else if (joules < 3600e3)
+        format_digits(buffer, joules / 3600, "Wh", "");
+    else
+        format_digits(buffer, joules / 3600e3, "kWh", "");
+}
+
 static void format_seconds(char *buffer, double seconds)
 {
     if (seconds == 0)
@@ -164,6 +176,12 @@ const char *value_format(const struct value *value, char buffer[VALUE_TEXT_BYTES
         break;
     case UNIT_BYTES_PER_SECOND:
         format_bytes(buffer, value->number, "/s");
+        break;
+    case UNIT_JOULES:
+        format_joules(buffer, value->number);
+        break;
+    case UNIT_WATTS:
+        format_digits(buffer, value->number, "W", "");
         break;
     case UNIT_PER_SECOND:
         snprintf(buffer, VALUE_TEXT_BYTES, "%.1f /s", value->number);

@@ -21,6 +21,8 @@ enum unit {
     UNIT_BYTES,
     UNIT_BYTES_PER_SECOND,
     UNIT_PER_SECOND,
+    UNIT_JOULES,
+    UNIT_WATTS,
     UNIT_END
 };
 

@@ -113,8 +113,11 @@ static void describe_code(void)
 
 static void describe_ranks(void)
 {
-    static const struct profile_host hosts[] = {{"n1", 4, 8, .memory_bytes = 1024 * MIB},
-                                                {"n2", 4, 8, .memory_bytes = 1024 * MIB}};
+    static const struct profile_host hosts[] = {
+        {"n1", 4, 8, .memory_bytes = 1024 * MIB, .mean_rss_bytes = 96 * MIB,
+         .peak_rss_bytes = 256 * MIB},
+        {"n2", 4, 8, .memory_bytes = 1024 * MIB, .mean_rss_bytes = 96 * MIB,
+         .peak_rss_bytes = 256 * MIB}};
     fixture.hosts = COPY(hosts), fixture.host_count = 2;
     fixture.ranks = fixture_array(RANKS, sizeof *fixture.ranks), fixture.rank_count = RANKS;
     for (uint32_t i = 0; i < RANKS; i++)

@@ -102,7 +102,7 @@ static void openmp_time_is_compute_time(void **state)
 {
     (void)state;
     fixture.run.threads = 4;
-    assert_true(json_is_null(json_at("data.cpu.singleCorePercent")));
+    assert_figure("cpu.singleCorePercent", 100);
 
     fixture.ranks[0].activity_seconds[ACTIVITY_COMPUTE] = 0;
     fixture.ranks[0].activity_seconds[ACTIVITY_OPENMP] = 6;
