@@ -68,7 +68,7 @@ struct advice advice_scalar_loops(struct report *report)
         heaviest_of_kind(report, TRAIT_SCALAR | TRAIT_FLOAT, SCALAR_SHARE_MIN, &share);
     if (!site.known)
         return (struct advice){0};
-    double saving = GAIN * advice_per_rank(report, site.seconds);
+    double saving = GAIN * advice_compute_left(report, site.seconds);
     return (struct advice){
         .text = pool_format(
             &report->pool,
@@ -107,7 +107,7 @@ struct advice advice_memory_bound(struct report *report)
     struct code_site site = heaviest_of_kind(report, TRAIT_MEMORY, MEMORY_SHARE_MIN, &share);
     if (!site.known || stays_in_cache(report->profile, site.seconds))
         return (struct advice){0};
-    double saving = GAIN * advice_per_rank(report, site.seconds);
+    double saving = GAIN * advice_compute_left(report, site.seconds);
     return (struct advice){
         .text = pool_format(
             &report->pool,
@@ -164,7 +164,7 @@ struct advice advice_unoptimised_build(struct report *report)
     if (seconds == 0)
         return (struct advice){0};
     struct code_site site = place_heaviest(pool, profile, self);
-    double saving = GAIN * advice_per_rank(report, seconds);
+    double saving = GAIN * advice_compute_left(report, seconds);
     return (struct advice){
         .text = pool_format(pool,
                             "%.0f%% of the time goes to code that was built without "

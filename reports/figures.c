@@ -117,13 +117,17 @@ struct value section_metric(struct section *section, enum metric metric, struct 
     return absent ? value_absent(&section->report->pool, value.unit, absent) : value;
 }
 
+double figures_outside_mpi(const struct profile_rank *rank)
+{
+    double by_category[CATEGORY_END] = {0};
+    return category_add(by_category, rank->activity_seconds) - by_category[CATEGORY_MPI];
+}
+
 struct balance figures_balance(const struct profile *profile)
 {
     struct balance balance = {0};
     for (size_t i = 0; i < profile->rank_count; i++) {
-        double by_category[CATEGORY_END] = {0};
-        double outside = category_add(by_category, profile->ranks[i].activity_seconds);
-        outside -= by_category[CATEGORY_MPI];
+        double outside = figures_outside_mpi(&profile->ranks[i]);
         balance.mean += outside / (double)profile->rank_count;
         if (!balance.busiest || outside > balance.greatest) {
             balance.greatest = outside;

@@ -84,6 +84,8 @@ struct report {
     struct timeline_column timeline[TIMELINE_COLUMNS_MAX];
     size_t timeline_count;
 
+    const struct claims *claims; /* while the rules of advice run */
+
     struct section sections[SECTION_COUNT];
 };
 
@@ -113,6 +115,8 @@ void section_add_split(struct section *section, const struct part *parts, size_t
 
 /* `value`, unless the metric that it comes from was not measured. */
 struct value section_metric(struct section *section, enum metric metric, struct value value);
+
+double figures_outside_mpi(const struct profile_rank *rank);
 
 /* Of the ranks' time outside MPI. */
 struct balance {

@@ -95,6 +95,8 @@ static void print_cell(const struct page *page, const struct column *column,
         line += *line == '\n';
         print_between(page, "", fitted, *line ? "<br>" : "");
     }
+    if (column->flags & COLUMN_BAR)
+        html_print_bar(cell, page->out);
     fputs("</td>", page->out);
 }
 

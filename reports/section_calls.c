@@ -1,9 +1,11 @@
 /* MPI and I/O: the time in wrapped calls, and what they moved. MPI-IO is I/O. */
 #include "reports/figures.h"
 #include "reports/lookup.h"
+#include "reports/sizes.h"
 
 enum {
-    CALLS_SHOWN = 6
+    CALLS_SHOWN = 4,
+    FILES_SHOWN = 4
 };
 
 #define BYTES_UNKNOWN "message sizes cannot be read from this MPI library"
@@ -124,6 +126,9 @@ void section_mpi(struct section *section)
                                             {"Calls", "calls", 0, 0},
                                             {"Sent", "bytesSent", 0, 0},
                                             {"Received", "bytesReceived", 0, 0}}};
+    static const struct table_form sizes = {
+        "Message sizes", "mpi.sizes",
+        SIZES_COLUMNS("Point-to-point", "p2p", "Collective", "collective")};
     struct report *report = section->report;
     const double *seconds = report->activity_seconds;
     struct traffic collective = traffic_of(report, ACTIVITY_MPI_COLLECTIVE);
@@ -157,6 +162,33 @@ void section_mpi(struct section *section)
     }
     add_efficiencies(section);
     add_calls(section, &form);
+    sizes_add_table(section, &sizes, SIZES_MPI_P2P, SIZES_MPI_COLLECTIVE);
+}
+
+static void add_files(struct section *section)
+{
+    static const struct table_form form = {"Busiest files",
+                                           "io.files",
+                                           {{"Share", "percent", 0, 0},
+                                            {"File", "path", 32, COLUMN_PATH | COLUMN_CODE},
+                                            {"Written", "bytesWritten", 0, 0},
+                                            {"Read", "bytesRead", 0, 0},
+                                            {"Ranks", "ranks", 0, 0},
+                                            {"Writes", "writes", 0, COLUMN_DATA},
+                                            {"Reads", "reads", 0, COLUMN_DATA}}};
+    struct report *report = section->report;
+    struct table *table = section_add_table(section, &form, FILES_SHOWN);
+    for (size_t i = 0; i < report->profile->io_file_count; i++) {
+        const struct profile_io_file *file = &report->profile->io_files[i];
+        if (table_admits(table))
+            TABLE_ADD(table, value_percent(file->seconds, report->category_seconds[CATEGORY_IO]),
+                      value_text(&report->pool, file->path),
+                      value_number(UNIT_BYTES, (double)file->bytes_written),
+                      value_number(UNIT_BYTES, (double)file->bytes_read),
+                      value_number(UNIT_COUNT, file->ranks),
+                      value_number(UNIT_COUNT, (double)file->writes),
+                      value_number(UNIT_COUNT, (double)file->reads));
+    }
 }
 
 void section_io(struct section *section)
@@ -168,6 +200,8 @@ void section_io(struct section *section)
                                             {"Calls", "calls", 0, 0},
                                             {"Written", "bytesWritten", 0, 0},
                                             {"Read", "bytesRead", 0, 0}}};
+    static const struct table_form sizes = {"Request sizes", "io.sizes",
+                                            SIZES_COLUMNS("Writes", "writes", "Reads", "reads")};
     struct report *report = section->report;
     const double *seconds = report->activity_seconds;
     struct traffic reads = traffic_of(report, ACTIVITY_IO_READ);
@@ -192,5 +226,7 @@ void section_io(struct section *section)
                 bytes_moved(report, writes.bytes_unknown, reads.sent + writes.sent));
     section_add(section, "Effective read rate", "io.readRate", effective_rate(report, &reads));
     section_add(section, "Effective write rate", "io.writeRate", effective_rate(report, &writes));
+    add_files(section);
     add_calls(section, &form);
+    sizes_add_table(section, &sizes, SIZES_WRITE, SIZES_READ);
 }

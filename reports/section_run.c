@@ -1,11 +1,15 @@
 /* What was run, the verdict on it, and what to know before trusting the figures. */
 #include <string.h>
 
+#include "reports/cores.h"
 #include "reports/figures.h"
 #include "reports/text.h"
 
+#define DELAY_NOTED_MIN 0.1
+
 enum {
-    NOTES_MAX = 20
+    NOTES_MAX = 20,
+    DELAY_SAMPLES_MIN = 25
 };
 
 static const char *counted(struct pool *pool, double count, const char *one, const char *many)
@@ -151,6 +155,20 @@ void section_overview(struct section *section)
                                 text_clean(pool, report->profile->run.program), verdict);
 }
 
+/* The share of the ranks' time that went to processes outside the job. */
+static double taken_by_others(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct crowding *crowding = cores_crowding(&report->pool, profile);
+    double seconds = 0;
+    for (size_t i = 0; crowding && i < profile->rank_count; i++)
+        if (crowding[i].cause == CROWDING_NONE)
+            seconds += cores_delay(&profile->ranks[i]);
+    return seconds > DELAY_SAMPLES_MIN * profile->run.interval_seconds
+               ? ratio(seconds, report->seconds)
+               : 0;
+}
+
 void section_notes(struct section *section)
 {
     static const struct table_form form = {NULL, "notes", {{"Note", NULL, 0, 0}}};
@@ -164,6 +182,16 @@ void section_notes(struct section *section)
     if (category_greatest(report->category_seconds) == CATEGORY_SLEEP)
         TABLE_ADD(notes, value_text(pool, "The main thread mostly slept, or waited for other "
                                           "threads or processes. The verdict covers the rest."));
+    double taken = taken_by_others(report);
+    if (taken > DELAY_NOTED_MIN)
+        TABLE_ADD(notes,
+                  value_text(
+                      pool, pool_format(
+                                pool,
+                                "The ranks waited for a CPU for %.0f%% of the time, though the job "
+                                "had enough for its threads: other processes probably ran there. "
+                                "That stretches every time here, and waits in MPI and OpenMP most.",
+                                100 * taken)));
     for (size_t i = 0; i < report->profile->note_count; i++)
         if (table_admits(notes))
             TABLE_ADD(notes, value_text(pool, report->profile->notes[i]));

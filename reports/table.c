@@ -7,7 +7,9 @@
 enum {
     GAP = 2,
     COMFORTABLE_WIDTH = 28,
-    LEAST_WIDTH = 4
+    LEAST_WIDTH = 4,
+    PROSE_WIDTH = 74,
+    PROSE_INDENT = 4
 };
 
 void table_init(struct table *table, struct pool *pool, const struct table_form *form,
@@ -62,6 +64,8 @@ void column_fit(const struct column *column, const char *line, size_t width, cha
     text_clean_into(fitted, first);
     if (width && (column->flags & COLUMN_NAME))
         text_shorten_name(fitted, width);
+    else if (width && (column->flags & COLUMN_PATH))
+        text_shorten_path(fitted, width);
     else if (width)
         text_shorten(fitted, width);
 }
@@ -191,9 +195,31 @@ static void print_columns(const struct table *table, const struct table_style *s
         print_row(&layout, row);
 }
 
+/* Each row's other cells are the heading of its paragraph. */
+static void print_paragraphs(const struct table *table, size_t prose, int indent, FILE *out)
+{
+    for (size_t row = 0; row < table->row_count; row++) {
+        char buffer[VALUE_TEXT_BYTES];
+        for (size_t i = 0; i < prose; i++)
+            fprintf(out, "%*s%s", i ? GAP : indent, "",
+                    value_format(table_cell(table, row, i), buffer));
+        fputc('\n', out);
+        for (const char *text = table_cell(table, row, prose)->text; *text;) {
+            size_t length = text_line_length(text, PROSE_WIDTH);
+            fprintf(out, "%*s%.*s\n", indent + PROSE_INDENT, "", (int)length, text);
+            text += length + (text[length] == ' ');
+        }
+    }
+}
+
 void table_print(const struct table *table, const struct table_style *style, FILE *out)
 {
-    if (table_is_list(table))
+    size_t prose = 0;
+    while (prose < table->column_count && !(table->form->columns[prose].flags & COLUMN_PROSE))
+        prose++;
+    if (prose < table->column_count)
+        print_paragraphs(table, prose, (int)style->indent, out);
+    else if (table_is_list(table))
         for (size_t row = 0; row < table->row_count; row++)
             fprintf(out, "%*s- %s\n", (int)style->indent, "", table_cell(table, row, 0)->text);
     else

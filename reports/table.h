@@ -14,7 +14,10 @@ enum column_flag {
     COLUMN_NAME = 1 << 0,     /* function names, which are shortened in their own way */
     COLUMN_CODE = 1 << 1,     /* set in a fixed-width font */
     COLUMN_OPTIONAL = 1 << 2, /* left out on a narrow terminal, rightmost first */
-    COLUMN_DATA = 1 << 3      /* only CSV and JSON carry it */
+    COLUMN_DATA = 1 << 3,     /* only CSV and JSON carry it */
+    COLUMN_BAR = 1 << 4,      /* shares, which HTML also draws */
+    COLUMN_PROSE = 1 << 5,    /* sentences, which text wraps; the last column shown */
+    COLUMN_PATH = 1 << 6      /* loses its beginning, not its end */
 };
 
 struct column {

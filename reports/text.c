@@ -139,6 +139,24 @@ void text_shorten(char *clean, size_t width)
         cut_between(clean, width > ELLIPSIS_WIDTH ? width - ELLIPSIS_WIDTH : 0, 0);
 }
 
+void text_shorten_path(char *clean, size_t width)
+{
+    if (!fits(clean, width))
+        cut_between(clean, 0, width > ELLIPSIS_WIDTH ? width - ELLIPSIS_WIDTH : 0);
+}
+
+size_t text_line_length(const char *clean, size_t width)
+{
+    size_t length = strcspn(clean, " ");
+    while (clean[length]) {
+        size_t longer = length + 1 + strcspn(clean + length + 1, " ");
+        if (text_width(clean, longer) > width)
+            break;
+        length = longer;
+    }
+    return length;
+}
+
 /* The bracket that closes the one at `open`, or NULL: operator< and cut names have none. */
 static char *closing_bracket(char *open)
 {

@@ -21,9 +21,13 @@ const char *text_clean(struct pool *pool, const char *raw);
 size_t text_width(const char *clean, size_t length);
 
 /* Cut clean text to `width` columns in place, marking the cut with "...". A function's name loses
- * its template arguments and parameters first, then its middle. */
+ * its template arguments and parameters first, then its middle. A path loses its beginning. */
 void text_shorten(char *clean, size_t width);
 void text_shorten_name(char *clean, size_t width);
+void text_shorten_path(char *clean, size_t width);
+
+/* The bytes of the words that fit in `width` columns: at least one word. */
+size_t text_line_length(const char *clean, size_t width);
 
 /* Switches this thread to the C locale, so that numbers have a decimal point whatever the program
  * chose. Pass the result to uselocale() to switch back. */

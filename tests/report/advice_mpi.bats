@@ -2,10 +2,29 @@
 # Each MPI rule ranks first where its fault is planted, and is silent once that is repaired.
 load report
 
-@test "load imbalance" {
+@test "load imbalance, whose waiting no other rule claims" {
     build mpicc.openmpi imbalance.c
     report -N2 ./imbalance planted
-    assert_first load_imbalance
+    assert_first load_imbalance solve
+    assert_contains "$(figure 'advice[0].text')" "Rank 1 computes"
+    assert_silent small_messages communication
     report -N2 ./imbalance repaired
     assert_silent load_imbalance
+}
+
+@test "small messages" {
+    build mpicc.openmpi messages.c
+    report -N2 ./messages planted
+    assert_first small_messages exchange
+    report -N2 ./messages repaired
+    assert_silent small_messages
+}
+
+@test "ranks that are late in turn" {
+    build mpicc.openmpi turns.c
+    report -N2 ./turns planted
+    assert_first communication meet
+    assert_silent load_imbalance small_messages
+    report -N2 ./turns repaired
+    assert_silent communication
 }

@@ -61,3 +61,12 @@ assert_silent() {
             return
     done
 }
+
+needs_two_cores() {
+    (($(lscpu --parse=core,socket | grep -v '^#' | sort -u | wc -l) > 1 && $(nproc) > 1)) ||
+        skip "needs two cores"
+}
+
+first_cpu() {
+    awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status
+}

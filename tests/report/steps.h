@@ -14,9 +14,14 @@
         for (int turn = 0; turn < 20000; turn++)                                                   \
     __asm__ volatile("")
 
+static inline bool is_mode(int argc, char **argv, const char *mode)
+{
+    return argc > 1 && strcmp(argv[1], mode) == 0;
+}
+
 static inline bool is_planted(int argc, char **argv)
 {
-    return argc > 1 && strcmp(argv[1], "planted") == 0;
+    return is_mode(argc, argv, "planted");
 }
 
 #endif

@@ -1,0 +1,63 @@
+/* An OpenMP program with the fault that the first argument names: "serial", "uneven" or "locked".
+ * "mixed" has the first two. Prints its shares by its own clock. */
+#include <omp.h>
+
+#include "tests/report/steps.h"
+
+static double in_regions; /* the main thread */
+static double working;    /* all threads */
+
+NAMED static void prepare(double seconds)
+{
+    WORK(seconds); /* PLACE: prepare */
+}
+
+NAMED static double timed_work(double seconds)
+{
+    double start = now();
+    WORK(seconds);
+    return now() - start;
+}
+
+/* The last thread has the most to do, so the main thread's waiting is not the team's. */
+NAMED static void relax(double least, double most)
+{
+    double start = now();
+    double sum = 0;
+#pragma omp parallel reduction(+ : sum) /* PLACE: relax */
+    sum += timed_work(omp_get_thread_num() == omp_get_num_threads() - 1 ? most : least);
+    working += sum;
+    in_regions += now() - start;
+}
+
+NAMED static void tally(double seconds)
+{
+#pragma omp parallel /* PLACE: tally */
+    {
+        for (int turn = 0; turn < 2; turn++) {
+#pragma omp critical
+            timed_work(seconds / 2);
+        }
+#pragma omp barrier
+    }
+}
+
+int main(int argc, char **argv)
+{
+    bool is_mixed = is_mode(argc, argv, "mixed");
+    double start = now();
+    for (int step = 0; step < (is_mixed ? 4 : 2); step++) {
+        if (is_mixed || is_mode(argc, argv, "serial"))
+            prepare(0.3);
+        if (is_mode(argc, argv, "locked"))
+            tally(0.25);
+        else if (is_mixed || is_mode(argc, argv, "uneven"))
+            relax(0.1, 0.5);
+        else
+            relax(0.3, 0.3);
+    }
+    if (is_mixed)
+        printf("openmp %f\ncomputation %f\n", 100 * in_regions / (now() - start),
+               100 * working / (in_regions * omp_get_max_threads()));
+    return 0;
+}
