@@ -49,8 +49,7 @@ packs_are_in() {
 
 @test "an srun that is killed after the nodes have let go is replaced by its standby" {
     stopped_srun
-    as_user salloc -N2 ./job.sh >out 2>&1 &
-    LAUNCHER=$!
+    start_hanging 2 salloc -N2 ./job.sh
     wait_until packs_are_in
     assert_equal "$(node_leftovers)" ''
     assert_map_count 0
@@ -76,8 +75,7 @@ packs_are_in() {
 
 @test "the nodes do not count on a standby that has fallen silent" {
     stopped_srun 'kill -KILL $(pgrep --parent $! map-finish); touch --date="1 hour ago" .*.standby'
-    as_user salloc -N2 ./job.sh >out 2>&1 &
-    LAUNCHER=$!
+    start_hanging 2 salloc -N2 ./job.sh
     wait_until packs_are_in
     assert_equal "$(node_leftovers | wc -l)" 2
     as_root kill -KILL "$(<srun.pid)"
