@@ -27,6 +27,10 @@ static const size_t parts[] = {
     PART(calls),
     PART(counts[0].call),
     PART(counts[1].call),
+    PART(counts[0].sizes),
+    PART(counts[0].file),
+    PART(files[1]),
+    PART(cpus),
     PART(modules),
     PART(paths),
     PART(nodes),
@@ -61,9 +65,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static int fd;
     if (!sound) {
         sound = builder_example(1, 2);
-        require(builder_write(sound, "sound.spool") == 0 &&
+        struct spool *threaded = builder_openmp_example(0, 2);
+        require(builder_write(threaded, "sound.spool") == 0 &&
                     builder_write(sound, "edited.spool") == 0,
                 "cannot write the spools");
+        free(threaded);
         fd = open("edited.spool", O_WRONLY | O_CLOEXEC);
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -69,6 +69,29 @@ static void check_rank(const struct profile *profile, const struct profile_rank 
     profile_stack_seconds(profile, rank->rank, check_stretch, (void *)profile, &error);
 }
 
+static void check_usage(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->region_count; i++) {
+        const struct profile_region *region = &profile->regions[i];
+        check_index(region->function, profile->function_count, false);
+        check_index(region->outlined, profile->function_count, true);
+        check_index(region->file, profile->file_count, true);
+        check_number(region->seconds + region->work_seconds + region->wait_seconds);
+    }
+    for (size_t i = 0; i < profile->cpu_count; i++) {
+        check_index(profile->cpus[i].host, profile->host_count, false);
+        check_index(profile->cpus[i].ranks[0], profile->run.processes, true);
+    }
+    for (size_t i = 0; i < profile->io_file_count; i++)
+        check_text(profile->io_files[i].path);
+    for (size_t i = 0; i < profile->library_count; i++)
+        check_text(profile->libraries[i].compiler);
+    for (size_t i = 0; i < INSTRUCTION_KIND_COUNT; i++) {
+        check_number(profile->instructions.main[i] + profile->instructions.workers[i]);
+        check_series(profile, &profile->instruction[i]);
+    }
+}
+
 void check_profile(const struct profile *profile)
 {
     check_text(profile->run.command);
@@ -89,12 +112,14 @@ void check_profile(const struct profile *profile)
     }
     for (size_t i = 0; i < profile->node_count; i++) {
         check_index(profile->nodes[i].parent, i, true);
+        check_index(profile->nodes[i].region, profile->region_count, true);
         check_index(profile->nodes[i].function, profile->function_count, false);
     }
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
         check_series(profile, &profile->activity[i]);
     for (size_t i = 0; i < METRIC_COUNT; i++)
         check_series(profile, &profile->metric[i]);
+    check_usage(profile);
     struct error error;
     require(!profile_stack_seconds(profile, PROFILE_NONE, check_stretch, (void *)profile, &error),
             error.text);

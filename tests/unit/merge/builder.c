@@ -105,6 +105,28 @@ void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class t
     add_cell(spool, (struct spool_cell){.ns = ns, .node = node, .thread_class = thread_class});
 }
 
+void builder_spend_in_worker(struct spool *spool, uint32_t node, enum activity activity,
+                             uint64_t ns)
+{
+    add_cell(spool,
+             (struct spool_cell){
+                 .ns = ns, .node = node, .activity = activity, .thread_class = THREAD_WORKER});
+}
+
+void builder_file(struct spool *spool, size_t index, const char *path, uint64_t ns, uint64_t bytes)
+{
+    snprintf(spool->files[index].path, sizeof spool->files[index].path, "%s", path);
+    spool->files[index].ns = ns;
+    spool->counts[0].file[index] = (struct spool_file_counts){.writes = 1, .bytes_written = bytes};
+    spool->counts[1].file[index] = (struct spool_file_counts){.reads = 2, .bytes_read = 2 * bytes};
+}
+
+void builder_cpu(struct spool *spool, size_t cpu, uint64_t demand_ns)
+{
+    spool->cpus.allowed[cpu / 64] |= UINT64_C(1) << cpu % 64;
+    spool->cpus.demand_ns[cpu] = demand_ns;
+}
+
 void builder_metric(struct spool *spool, enum metric metric, uint64_t value)
 {
     spool->header.metrics_present |= UINT64_C(1) << metric;
@@ -128,6 +150,26 @@ int builder_write(const struct spool *spool, const char *path)
     return result;
 }
 
+struct spool *builder_openmp_example(uint32_t rank, uint32_t rank_count)
+{
+    struct spool *spool = builder_create(rank, rank_count, 0);
+    uint16_t program = builder_module(spool, spool->header.executable);
+    uint16_t solver = builder_module(spool, "/opt/example/libsolver.so");
+    uint16_t runtime = builder_module(spool, "/opt/example/libgomp.so.1");
+    uint32_t site = builder_node(spool, 0, FRAME_RETURN, program, 0x1300);
+    uint32_t fork = builder_node(spool, site, FRAME_RETURN, runtime, 0x100);
+    uint32_t start = builder_node(spool, 0, FRAME_RETURN, runtime, 0x200);
+    builder_spend(spool, site, ACTIVITY_COMPUTE, 200 * MS);
+    builder_spend(spool, builder_node(spool, fork, FRAME_SAMPLED, solver, 0x2400), ACTIVITY_OPENMP,
+                  300 * MS);
+    builder_spend(spool, fork, ACTIVITY_OPENMP_WAIT, 100 * MS);
+    builder_spend_in_worker(spool, builder_node(spool, start, FRAME_SAMPLED, solver, 0x2400),
+                            ACTIVITY_OPENMP, 700 * MS);
+    builder_spend_in_worker(spool, start, ACTIVITY_OPENMP_WAIT, 1100 * MS);
+    spool->header.threads = spool->header.openmp_threads = 4;
+    return spool;
+}
+
 struct spool *builder_example(uint32_t rank, uint32_t rank_count)
 {
     struct spool *spool = builder_create(rank, rank_count, 0);
@@ -145,5 +187,8 @@ struct spool *builder_example(uint32_t rank, uint32_t rank_count)
     spool->header.peak_rss_bytes = (rank + 1) * UINT64_C(50000000);
     builder_metric(spool, METRIC_RSS, spool->header.peak_rss_bytes);
     builder_metric(spool, METRIC_PAGE_FAULTS, 3);
+    builder_file(spool, 1, "/opt/example/field.dat", MS, 4096);
+    builder_cpu(spool, rank, spool->header.window_ns);
+    spool->counts[0].sizes[SIZES_MPI_COLLECTIVE][4] = 10;
     return spool;
 }

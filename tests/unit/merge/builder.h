@@ -2,6 +2,8 @@
 #ifndef TESTS_UNIT_MERGE_BUILDER_H
 #define TESTS_UNIT_MERGE_BUILDER_H
 
+#include <stddef.h>
+
 #include "common/activity.h"
 #include "common/metric.h"
 #include "common/spool_format.h"
@@ -33,6 +35,15 @@ void builder_spend(struct spool *spool, uint32_t node, enum activity activity, u
 void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class thread_class,
                          uint64_t ns);
 
+void builder_spend_in_worker(struct spool *spool, uint32_t node, enum activity activity,
+                             uint64_t ns);
+
+/* A file that was written once with `bytes`, and read twice. */
+void builder_file(struct spool *spool, size_t index, const char *path, uint64_t ns, uint64_t bytes);
+
+/* An allowed CPU. In builder_host, CPUs n and n + 4 share a core. */
+void builder_cpu(struct spool *spool, size_t cpu, uint64_t demand_ns);
+
 /* Gives every slot so far that value. */
 void builder_metric(struct spool *spool, enum metric metric, uint64_t value);
 
@@ -42,5 +53,9 @@ int builder_write(const struct spool *spool, const char *path);
 /* The rank that the samples under tests/samples/ hold: ten rounds of (rank + 1) * 10 ms of
  * computing, then MPI_Allreduce until the round has lasted 100 ms. */
 struct spool *builder_example(uint32_t rank, uint32_t rank_count);
+
+/* 200 ms of serial code, then a region of 400 ms on four threads, in which the main thread works
+ * for 300 ms and the others for 700 ms together. */
+struct spool *builder_openmp_example(uint32_t rank, uint32_t rank_count);
 
 #endif
