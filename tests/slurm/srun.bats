@@ -143,7 +143,7 @@ CASES
     assert_equal "$(grep -c 'not profiled: it is statically linked' <<<"$output")" 1
     assert_contains "$output" 'rank 3 of 4'
     run -0 as_user srun -N2 --map-profile work-asan 0
-    assert_equal "$(grep -c 'not profiled: it is built with a sanitizer' <<<"$output")" 1
+    assert_equal "$(grep -c 'not profiled: it runs with a sanitizer' <<<"$output")" 1
     run -0 as_user srun -N2 --bcast=/var/tmp/ --map-profile "$FILE_SCRATCH/bin/work-asan" 0
     assert_contains "$output" 'rank 1 of 2'
     assert_map_count 0
