@@ -1,9 +1,11 @@
 #include "finish/deliver.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "common/files.h"
@@ -98,26 +100,19 @@ static int mark_delivered(const char *ticket_path, struct error *error)
     return 0;
 }
 
-int deliver(const char *ticket_path, const struct ticket *ticket, struct error *error)
+static int deliver_locked(const char *ticket_path, const struct ticket *ticket, bool *ended_freely,
+                          struct error *error)
 {
-    bool ignored;
-    return deliver_and_judge(ticket_path, ticket, &ignored, error);
-}
-
-int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool *ended_freely,
-                      struct error *error)
-{
-    *ended_freely = false;
     char directory[PATH_MAX], command[PATH_MAX];
     struct listing spools;
     if (listing_read(&spools, path_parent(directory, ticket_path), "", SPOOL_SUFFIX, error) < 0)
-        return -1;
+        return errno == ENOENT ? 0 : -1;
+    bool is_packed = path_has_suffix(ticket_path, DELIVERED_SUFFIX) || !path_exists(ticket_path);
 
     /* In this order, no kill can lead to a pack being made again after it has been merged. */
     struct error cause;
-    if ((!path_has_suffix(ticket_path, DELIVERED_SUFFIX) &&
-         (pack_spools(&spools, ticket, ended_freely, &cause) < 0 ||
-          mark_delivered(ticket_path, &cause) < 0)) ||
+    if ((!is_packed && (pack_spools(&spools, ticket, ended_freely, &cause) < 0 ||
+                        mark_delivered(ticket_path, &cause) < 0)) ||
         staging_commit(ticket, &cause) < 0) {
         int code = errno;
         listing_free(&spools);
@@ -135,4 +130,27 @@ int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool
     }
     listing_free(&spools);
     return 0;
+}
+
+int deliver(const char *ticket_path, const struct ticket *ticket, struct error *error)
+{
+    bool ignored;
+    return deliver_and_judge(ticket_path, ticket, &ignored, error);
+}
+
+int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool *ended_freely,
+                      struct error *error)
+{
+    /* The epilogues of two jobs can come upon one dead run together. The later finds its ticket
+     * renamed or gone. */
+    char directory[PATH_MAX];
+    int fd = open(path_parent(directory, ticket_path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0)
+        flock(fd, LOCK_EX);
+    *ended_freely = false;
+    int status = deliver_locked(ticket_path, ticket, ended_freely, error), code = errno;
+    if (fd >= 0)
+        close(fd);
+    errno = code;
+    return status;
 }

@@ -107,7 +107,7 @@ assert_shows_the_hang() {
     as_root "$CLUSTER/start-node" n2
     as_root scontrol update NodeName=n2 State=RESUME || true # it may have come back by itself
     as_user srun -w n2 true
-    wait_until cluster_is_idle
+    wait_until all_is_finished # the lost job's own epilogue may run now, unseen by squeue
     assert_shows_the_hang
 }
 

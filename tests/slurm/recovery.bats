@@ -155,6 +155,20 @@ packs_are_in() {
     assert_equal "$(ls -A)" "$map"
 }
 
+@test "a second helper does not pack spools that the first is delivering" {
+    abandon_job -w n1 --map-profile work 0.05
+    local spool
+    spool=$(node_leftovers)
+    # The first has listed the spools when it is held up, and the second would then finish the run.
+    as_user strace -o trace -e trace='?mkdir,?mkdirat' \
+        -e inject='?mkdir,?mkdirat:delay_enter=2000000:when=1' map --merge "$spool" >first 2>&1 &
+    wait_until grep -qs mkdir trace
+    as_user map --merge "$spool"
+    wait $! || fail "$(<first)"
+    assert_profile 'work_1p_1n_*.map' 1 1 1
+    assert_nothing_left
+}
+
 @test "the lock of a merger on a dead host is taken over" {
     before_helper '[[ $1 != step ]] && exit'
     as_user srun --map-profile work 0.05
