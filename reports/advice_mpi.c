@@ -16,6 +16,7 @@
 #define LATENCY_AS_BYTES 16384. /* a message's fixed cost, as the payload that costs as much */
 #define LATENCY_MAX 100e-6      /* small messages that take longer are waiting for something */
 #define COMMUNICATION_MIN 0.15  /* of the run; some communication is the price of any scale */
+#define SCHEDULER_TURN 0.02     /* seconds */
 #define TRANSFER_RATE_MIN 200e6 /* bytes a second; no network in a cluster is slower */
 
 enum {
@@ -212,14 +213,16 @@ struct advice advice_communication(struct report *report)
     if (!rank)
         return (struct advice){0};
 
-    /* While any rank waits for a CPU, the others may be waiting for it. */
+    /* While any rank waits for a CPU, each call of the others may wait a turn for it. */
     double delay = 0;
     for (size_t i = 0; i < profile->rank_count; i++)
         delay = fmax(delay, cores_delay(&profile->ranks[i]));
     double in_mpi =
         rank->activity_seconds[ACTIVITY_MPI_P2P] + rank->activity_seconds[ACTIVITY_MPI_COLLECTIVE];
-    double left = in_mpi - report->claims->by_rule[RULE_small_messages];
-    struct advice advice = {.seconds = left * (1 - ratio(delay, profile->run.seconds))};
+    double calls = rank->metric[METRIC_MPI_P2P_CALLS] + rank->metric[METRIC_MPI_COLLECTIVE_CALLS];
+    double left =
+        in_mpi - report->claims->by_rule[RULE_small_messages] - fmin(delay, calls * SCHEDULER_TURN);
+    struct advice advice = {.seconds = left};
     double *self = seconds_on(report, rank, MPI_ACTIVITIES);
     const char *call = keep_costliest_call(report, self);
     if (!call || left < COMMUNICATION_MIN * profile->run.seconds)
@@ -233,7 +236,7 @@ struct advice advice_communication(struct report *report)
             ? pool_format(pool, "It moves %s. Sending less, or computing while it travels,", moved)
             : pool_format(pool,
                           "It moves only %s, so ranks mostly wait for each other in turn. Evening "
-                          "out each step, or meeting less often,",
+                          "out each step, or using fewer ranks,",
                           moved);
     advice.site = place_heaviest(pool, profile, self);
     advice.text = pool_format(

@@ -125,16 +125,31 @@ struct advice advice_serial_openmp(struct report *report)
     return advice;
 }
 
+/* The mean thread's waiting. A thread that is queued for a CPU makes the others wait, but each in
+ * its turn: so the part that all threads have alike is reduced by `delayed`, a share of the time.
+ */
+static double avoidable_wait(const struct profile_region *region, double delayed)
+{
+    if (region->threads < 2)
+        return 0;
+    double workers = (region->wait_seconds - region->main_wait_seconds) / (region->threads - 1);
+    double alike = fmax(fmin(region->main_wait_seconds, workers), 0);
+    return region->wait_seconds / region->threads - fmin(alike, 2 * delayed * region->seconds);
+}
+
 struct advice advice_openmp_imbalance(struct report *report)
 {
     const struct profile *profile = report->profile;
     struct pool *pool = &report->pool;
     const struct profile_region *worst = NULL;
+    double delay = 0;
+    for (size_t i = 0; i < profile->rank_count; i++)
+        delay += cores_delay(&profile->ranks[i]);
     double worst_saving = 0;
     double saving = 0;
     for (size_t i = 0; i < profile->region_count; i++) {
         const struct profile_region *region = &profile->regions[i];
-        double own = region->threads > 1 ? region->wait_seconds / region->threads : 0;
+        double own = avoidable_wait(region, ratio(delay, report->seconds));
         saving += own;
         if (own > worst_saving) {
             worst = region;
@@ -160,7 +175,9 @@ struct advice advice_openmp_imbalance(struct report *report)
         "The %u threads wait for %.0f%% of their time in %s OpenMP region%s%s. %s would save %s.",
         worst->threads, 100 * ratio(worst->wait_seconds, worst->wait_seconds + worst->work_seconds),
         is_named ? "the" : "one", place_phrase(pool, profile, " in ", advice.site), others,
-        "Even shares of work (try schedule(dynamic)), in larger regions with fewer locks,",
+        worst->file == PROFILE_NONE
+            ? "Fewer threads in each process, or a larger problem,"
+            : "Even shares of work (try schedule(dynamic)), in larger regions with fewer locks,",
         advice_saving(report, advice.seconds));
     return advice;
 }

@@ -119,7 +119,7 @@ static void print_columns(const struct page *page, const struct table *table)
 
 static void print_table(const struct page *page, const struct table *table)
 {
-    if (table->row_count == 0)
+    if (table->row_count == 0 || table->is_minor)
         return;
     if (table->form->title)
         fprintf(page->out, "<h3>%s</h3>\n", table->form->title);

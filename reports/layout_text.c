@@ -72,7 +72,7 @@ static void print_section(const struct section *section, FILE *out)
 
     for (size_t i = 0; i < section->table_count; i++) {
         const struct table *table = &section->tables[i];
-        if (table->row_count == 0)
+        if (table->row_count == 0 || table->is_minor)
             continue;
         if (table->form->title)
             fprintf(out, "\n  %s\n", table->form->title);

@@ -8,6 +8,7 @@ enum {
     FILES_SHOWN = 4
 };
 
+#define DETAILED_SHARE_MIN 0.01
 #define BYTES_UNKNOWN "message sizes cannot be read from this MPI library"
 
 struct traffic {
@@ -94,6 +95,14 @@ static void add_calls(struct section *section, const struct table_form *form)
                   bytes_moved(report, !call->has_bytes, (double)call->bytes_sent),
                   bytes_moved(report, !call->has_bytes, (double)call->bytes_received));
     }
+}
+
+/* Beyond the first table, details of what took next to no time would only distract. */
+static void hide_minor_tables(struct section *section)
+{
+    const struct report *report = section->report;
+    for (size_t i = 1; i < section->table_count; i++)
+        section->tables[i].is_minor = report->category_seconds[section->category] < DETAILED_SHARE_MIN * report->seconds;
 }
 
 /* These are of the whole run, so their bars do not take MPI's colour. */
@@ -229,4 +238,5 @@ void section_io(struct section *section)
     add_files(section);
     add_calls(section, &form);
     sizes_add_table(section, &sizes, SIZES_WRITE, SIZES_READ);
+    hide_minor_tables(section);
 }

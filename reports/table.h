@@ -39,6 +39,7 @@ struct table {
     size_t capacity;
     size_t row_count;
     size_t rows_omitted;
+    bool is_minor; /* not worth room on the page: only CSV and JSON carry it */
     struct value *cells;
 };
 

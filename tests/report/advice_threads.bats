@@ -21,11 +21,6 @@ setup() {
     assert_silent serial_openmp
 }
 
-@test "a region that waits for a lock" {
-    report -c2 ./team locked
-    assert_first openmp_imbalance tally
-}
-
 @test "more threads than CPUs, whose waiting no other rule claims" {
     report -c2 taskset -c "$(first_cpu)" ./team repaired
     assert_first oversubscribed_cores

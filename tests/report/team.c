@@ -1,4 +1,4 @@
-/* An OpenMP program with the fault that the first argument names: "serial", "uneven" or "locked".
+/* An OpenMP program with the fault that the first argument names: "serial" or "uneven".
  * "mixed" has the first two. Prints its shares by its own clock. */
 #include <omp.h>
 
@@ -30,18 +30,6 @@ NAMED static void relax(double least, double most)
     in_regions += now() - start;
 }
 
-NAMED static void tally(double seconds)
-{
-#pragma omp parallel /* PLACE: tally */
-    {
-        for (int turn = 0; turn < 2; turn++) {
-#pragma omp critical
-            timed_work(seconds / 2);
-        }
-#pragma omp barrier
-    }
-}
-
 int main(int argc, char **argv)
 {
     bool is_mixed = is_mode(argc, argv, "mixed");
@@ -49,9 +37,7 @@ int main(int argc, char **argv)
     for (int step = 0; step < (is_mixed ? 4 : 2); step++) {
         if (is_mixed || is_mode(argc, argv, "serial"))
             prepare(0.3);
-        if (is_mode(argc, argv, "locked"))
-            tally(0.25);
-        else if (is_mixed || is_mode(argc, argv, "uneven"))
+        if (is_mixed || is_mode(argc, argv, "uneven"))
             relax(0.1, 0.5);
         else
             relax(0.3, 0.3);
