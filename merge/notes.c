@@ -121,9 +121,10 @@ static void note_modules(struct digest *digest, const struct outcome *outcome,
                         problem_texts[module->problem]);
         else if (!module->has_lines && module_role_of(path) == MODULE_PROGRAM &&
                  (module->path == outcome->program->executable || is_notable(stacks, self_ns[i])))
-            digest_note(digest,
-                        "%s has no debug information; build it with -g to see source lines.",
-                        path_base_name(path));
+            digest_note(digest, "%s has no debug information%s.", path_base_name(path),
+                        module->path == outcome->program->executable
+                            ? "; build it with -g to see source lines"
+                            : ", so it has no source lines");
     }
     free(self_ns);
 }

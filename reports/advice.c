@@ -88,8 +88,10 @@ static void add_advice(struct report *report, struct table *table, const char *r
     const struct code_site *site = &advice->site;
     const struct value none = {0};
     bool has_file = site->known && site->file != PROFILE_NONE;
-    TABLE_ADD(table, value_number(UNIT_SECONDS, advice->seconds), value_text(pool, rule),
-              value_text(pool, advice->text),
+    struct value saving = value_number(UNIT_SECONDS, advice->seconds);
+    if (saving.number == 0)
+        saving.text = "warning";
+    TABLE_ADD(table, saving, value_text(pool, rule), value_text(pool, advice->text),
               site->known ? value_text(pool, profile->functions[site->function].name) : none,
               has_file ? value_text(pool, profile->files[site->file].path) : none,
               has_file && site->line ? value_number(UNIT_ID, site->line) : none);

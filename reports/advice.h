@@ -6,6 +6,8 @@
 #include "reports/figures.h"
 #include "reports/place.h"
 
+#define MPI_ACTIVITIES (1U << ACTIVITY_MPI_P2P | 1U << ACTIVITY_MPI_COLLECTIVE)
+
 struct advice {
     const char *text; /* the evidence, the place and the remedy; NULL if the rule does not apply */
     double seconds;   /* of the run's wall time, so for one rank and not summed over them */

@@ -47,6 +47,7 @@ const char html_style[] =
     ".overview h2{font-size:21px}\n"
     ".overview .figures{font-size:16px}\n"
     ".bar{width:90px;height:11px}\n"
+    ".grid .bar{width:50px;margin-left:6px}\n"
     ".overview .bar{width:65%;height:15px;vertical-align:-2px}\n"
     ".timeline{display:block;width:100%;height:84px;outline:1px solid #8a929b}\n"
     ".axis{display:flex;justify-content:space-between;gap:10px;margin-top:3px}\n"
@@ -58,7 +59,10 @@ const char html_style[] =
     "rect.io{fill:url(#io)}\n"
     "rect.sleep{fill:" GREY "}\n"
     "@media screen and (max-width:820px){main{columns:1}.header{flex-wrap:wrap}}\n"
-    "@media print{body{zoom:.68;max-width:none;margin:0}.overview{break-inside:avoid}}\n";
+    "@page{margin:10mm}\n"
+    "@media print{body{zoom:.55;line-height:1.25;max-width:none;margin:0;padding:0}"
+    "main{columns:3;column-gap:24px}section{margin-bottom:10px}.panel{padding-bottom:10px}"
+    ".radar{width:230px}.timeline{height:56px}.bar{width:60px}.overview{break-inside:avoid}}\n";
 
 void html_print_patterns(FILE *out)
 {

@@ -45,8 +45,8 @@ END
     build gfortran units.f90
     report ./units
     assert_files <<END
-formatted.dat 210000 210000
 block.dat 800000 800000
+formatted.dat 210000 210000
 END
 }
 

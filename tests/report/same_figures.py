@@ -27,6 +27,8 @@ def words(markup):
 
 def shows(shown, record):
     """Whether the first number in `shown` is the record's, as far as its digits go."""
+    if shown == "none":
+        return float(record["value"]) == 0
     number, prefix = re.search(r"([\d,]*\d(?:\.\d+)?)(?: ([KMGT])iB)?", shown).groups()
     scale = 1024 ** " KMGT".index(prefix or " ")
     half_digit = 0.5001 * 10 ** -len(number.partition(".")[2])
