@@ -11,7 +11,7 @@
 
 #define SCALAR_SHARE_MIN 0.4 /* of a function's time */
 #define MEMORY_SHARE_MIN 0.6
-#define CACHED_BYTES_MAX (32. * 1024 * 1024)
+#define CACHED_BYTES_MAX (64. * 1024 * 1024) /* resident, of which libraries may be half */
 #define MISS_SECONDS 100e-9    /* the most that one miss of the last-level cache costs */
 #define NAMELESS_SHARE_MIN 0.2 /* of the run */
 #define NAMELESS_SAMPLES_MIN 25

@@ -6,18 +6,18 @@
 static const char *const counter_reasons[ABSENCE_COUNT] = {
     [ABSENCE_TOO_SHORT] = "the run ended before the hardware counters were opened",
     [ABSENCE_NOT_OFFERED] = "the node offers no hardware counters, as in most virtual machines",
-    [ABSENCE_FORBIDDEN] = "the kernel keeps hardware counters from users; an admin can allow "
-                          "them with sysctl kernel.perf_event_paranoid=2",
+    [ABSENCE_FORBIDDEN] = ("the kernel keeps hardware counters from users; an admin can allow "
+                           "them with sysctl kernel.perf_event_paranoid=2"),
     [ABSENCE_IN_USE] = "the program uses the hardware counters itself, through PAPI or LIKWID",
     [ABSENCE_SWITCHED_OFF] = "hardware counters were switched off for this run",
 };
 
 static const char *const energy_reasons[ABSENCE_COUNT] = {
     [ABSENCE_TOO_SHORT] = "the run ended before the meters were read",
-    [ABSENCE_NOT_OFFERED] = "the node has no such meter in /sys/class/powercap or "
-                            "/sys/cray/pm_counters",
-    [ABSENCE_FORBIDDEN] = "only root may read the node's meters; an admin can allow it with "
-                          "chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj",
+    [ABSENCE_NOT_OFFERED] = ("the node has no such meter in /sys/class/powercap or "
+                             "/sys/cray/pm_counters"),
+    [ABSENCE_FORBIDDEN] = ("only root may read the node's meters; an admin can allow it with "
+                           "chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj"),
     [ABSENCE_OTHER_RANK] = "each node's first rank reads the meters, and those left no data",
 };
 

@@ -8,6 +8,7 @@
 enum {
     MAX_ROUTINE_BYTES = 1 << 20,
     PROLOGUE_INSTRUCTIONS = 8,
+    MAX_TRACED_INSTRUCTIONS = 4096,
     MAX_ARGUMENT_DISTANCE = 4096,
     UNOPTIMISED_INTEGER_USES = 2, /* of the stack; and of all instructions, */
     UNOPTIMISED_STACK_PERIOD = 4  /* one in so many uses it */
@@ -81,6 +82,30 @@ uint32_t routine_position(const struct routine *routine, uint64_t address)
     return NO_INDEX;
 }
 
+/* A jump back from a block that was moved out of line is no loop: its target does not lead to it.
+ */
+static bool leads_to_its_end(const struct routine *routine, struct loop loop)
+{
+    if (loop.last - loop.first >= MAX_TRACED_INSTRUCTIONS)
+        return true;
+    bool is_reached[MAX_TRACED_INSTRUCTIONS] = {true};
+    for (uint32_t i = 0; i < loop.last - loop.first; i++) {
+        const struct x86_instruction *instruction = &routine->code.items[loop.first + i];
+        if (!is_reached[i])
+            continue;
+        is_reached[i + 1] |= instruction->falls_through || instruction->role != X86_JUMP;
+        if (instruction->role != X86_JUMP)
+            continue;
+        bool is_switch = !instruction->constant && !(instruction->writes & X86_RSP);
+        if (is_switch)
+            return true;
+        uint32_t target = routine_position(routine, instruction->constant);
+        if (target >= loop.first && target <= loop.last)
+            is_reached[target - loop.first] = true;
+    }
+    return is_reached[loop.last - loop.first];
+}
+
 void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, uint64_t address)
 {
     routine->low = address;
@@ -97,7 +122,7 @@ void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, 
         uint32_t target = next.role == X86_JUMP && next.constant
                               ? routine_position(routine, next.constant)
                               : NO_INDEX;
-        if (target != NO_INDEX)
+        if (target != NO_INDEX && leads_to_its_end(routine, (struct loop){target, position}))
             ARRAY_APPEND(&routine->loops, ((struct loop){target, position}));
     }
 }

@@ -11,7 +11,7 @@ setup() {
 }
 
 needs_avx2() {
-    grep -qw avx2 /proc/cpuinfo && grep -qw fma /proc/cpuinfo || skip "needs AVX2 and FMA"
+    grep -w avx2 /proc/cpuinfo | grep -w fma >/dev/null || skip "needs AVX2 and FMA"
 }
 
 # assert_kind KIND FUNCTION...

@@ -134,6 +134,13 @@ static void branches_system_calls_and_the_rest(void **state)
     assert_kind("unknown", ".byte 0x06; imul ecx, ecx", "");
 }
 
+static void a_jump_back_from_out_of_line_is_no_loop(void **state)
+{
+    (void)state;
+    assert_kind("memory", "1: test eax, 1; je 3f; xor [rsi+rcx*8], rdi",
+                "2: imul ecx, ecx" LOOP_END "; ret; 3: imul ecx, ecx; jmp 2b");
+}
+
 static void unoptimised_code_lives_on_the_stack(void **state)
 {
     (void)state;
@@ -182,6 +189,7 @@ int main(void)
         cmocka_unit_test(a_running_sum_is_scalar_unless_it_leaps),
         cmocka_unit_test(spills_constants_and_shuffles_serve_the_arithmetic),
         cmocka_unit_test(branches_system_calls_and_the_rest),
+        cmocka_unit_test(a_jump_back_from_out_of_line_is_no_loop),
         cmocka_unit_test(unoptimised_code_lives_on_the_stack),
         cmocka_unit_test(a_constant_argument_is_followed_through_registers),
         cmocka_unit_test(any_bytes_give_some_kind),
