@@ -2,18 +2,38 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/process_id.h"
 
 #define TICKET_MAGIC "MAPTKT1" /* the last character is the version */
 #define TOKEN_DIGITS 16
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+"
 #define IS_TERMINATED(text) (memchr(text, '\0', sizeof(text)) != NULL)
+
+/* Leaves `boot` alone if the kernel does not say. */
+static void read_boot_id(char *boot, size_t size)
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (!file)
+        return;
+    if (!fgets(boot, (int)size, file))
+        boot[0] = '\0';
+    fclose(file);
+}
+
+bool ticket_keeper_is_gone(const struct ticket *ticket)
+{
+    char boot[sizeof ticket->boot] = "";
+    read_boot_id(boot, sizeof boot);
+    return (boot[0] && ticket->boot[0] && strncmp(boot, ticket->boot, sizeof boot) != 0) ||
+           process_is_gone(ticket->keeper_pid);
+}
 
 void ticket_init(struct ticket *ticket, enum ticket_kind kind)
 {
@@ -23,6 +43,7 @@ void ticket_init(struct ticket *ticket, enum ticket_kind kind)
     ticket->umask = umask(0077);
     umask(ticket->umask);
     gethostname(ticket->host, sizeof ticket->host - 1);
+    read_boot_id(ticket->boot, sizeof ticket->boot);
 }
 
 int ticket_write(const char *path, const struct ticket *ticket, struct error *error)

@@ -8,6 +8,7 @@
 #define COMMON_TICKET_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/error.h"
@@ -37,6 +38,7 @@ struct ticket {
     uint32_t umask;
     uint32_t without_sources;
     char host[128];
+    char boot[40];           /* the kernel's boot id, since process ids start again after a crash */
     char launch_id[128];     /* for TICKET_LAUNCH */
     char time_zone[128];     /* TZ, or "" */
     char program[NAME_MAX];  /* names the file if the executable was a renamed copy; or "" */
@@ -46,6 +48,9 @@ struct ticket {
 
 /* Starts a ticket for this host, with this process's umask. */
 void ticket_init(struct ticket *ticket, enum ticket_kind kind);
+
+/* Whether the keeper has ended, as it has if the node was started again since. */
+bool ticket_keeper_is_gone(const struct ticket *ticket);
 
 int ticket_write(const char *path, const struct ticket *ticket, struct error *error);
 int ticket_read(const char *path, struct ticket *ticket, struct error *error);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/process_id.h"
 #include "finish/util.h"
 
 enum {

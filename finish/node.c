@@ -110,7 +110,7 @@ static int revive(const char *ticket_path, struct ticket *ticket, struct visit *
                   struct error *error)
 {
     if (ticket->job == visit->job || path_has_suffix(ticket_path, DELIVERED_SUFFIX) ||
-        !process_is_gone(ticket->keeper_pid))
+        !ticket_keeper_is_gone(ticket))
         return 0;
     return deliver(ticket_path, ticket, error) < 0
                ? -1
@@ -121,7 +121,7 @@ static int note_live_run(const char *ticket_path, struct ticket *ticket, struct 
                          struct error *error)
 {
     (void)ticket_path, (void)error;
-    visit->found |= !process_is_gone(ticket->keeper_pid);
+    visit->found |= !ticket_keeper_is_gone(ticket);
     return 0;
 }
 

@@ -34,7 +34,7 @@ static int finish_by_hand(const char *ticket_path, struct ticket *ticket, struct
 {
     visit->found = true;
     bool delivered = path_has_suffix(ticket_path, DELIVERED_SUFFIX);
-    if (!delivered && !process_is_gone(ticket->keeper_pid))
+    if (!delivered && !ticket_keeper_is_gone(ticket))
         return error_set(error, EBUSY, "job %" PRIu32 " is still running on %s", ticket->job,
                          ticket->host);
     if (deliver(ticket_path, ticket, error) < 0 &&

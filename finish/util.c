@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,11 +100,6 @@ bool path_exists(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
-}
-
-bool process_is_gone(uint32_t pid)
-{
-    return pid == 0 || pid > INT_MAX || (kill((pid_t)pid, 0) < 0 && errno == ESRCH);
 }
 
 int failure_add(int status, struct error *error, const struct error *cause)

@@ -25,7 +25,6 @@ void directory_remove_files(const char *directory, const char *prefix, const cha
 void directory_remove(const char *directory);
 
 bool path_exists(const char *path);
-bool process_is_gone(uint32_t pid);
 
 /* Keeps the first of several failures in `error` and prints the others. Returns -1. */
 int failure_add(int status, struct error *error, const struct error *cause);

@@ -99,9 +99,21 @@ static void the_command_in_a_message_is_safe_to_paste(void **state)
     assert_true(strlen(merge_command(path, quotes)) < PATH_MAX);
 }
 
+static void a_process_id_from_before_a_reboot_keeps_no_run_alive(void **state)
+{
+    (void)state;
+    struct ticket ticket;
+    ticket_init(&ticket, TICKET_STEP);
+    ticket.keeper_pid = 1;
+    assert_false(ticket_keeper_is_gone(&ticket));
+    ticket.boot[0] = 'z';
+    assert_true(ticket_keeper_is_gone(&ticket));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_process_id_from_before_a_reboot_keeps_no_run_alive),
         cmocka_unit_test_setup_teardown(a_damaged_ticket_is_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(only_a_real_closed_directory_is_private, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_run_is_whole_when_every_group_has_its_ranks, set_up,
