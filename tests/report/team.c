@@ -33,12 +33,13 @@ NAMED static void relax(double least, double most)
 int main(int argc, char **argv)
 {
     bool is_mixed = is_mode(argc, argv, "mixed");
+    double scale = is_mixed ? 2.5 : 1;
     double start = now();
-    for (int step = 0; step < (is_mixed ? 4 : 2); step++) {
+    for (int step = 0; step < 2; step++) {
         if (is_mixed || is_mode(argc, argv, "serial"))
-            prepare(0.3);
+            prepare(0.3 * scale);
         if (is_mixed || is_mode(argc, argv, "uneven"))
-            relax(0.1, 0.5);
+            relax(0.1 * scale, 0.5 * scale);
         else
             relax(0.3, 0.3);
     }
