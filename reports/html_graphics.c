@@ -62,7 +62,8 @@ const char html_style[] =
     "@page{margin:10mm}\n"
     "@media print{body{zoom:.55;line-height:1.25;max-width:none;margin:0;padding:0}"
     "main{columns:3;column-gap:24px}section{margin-bottom:10px}.panel{padding-bottom:10px}"
-    ".radar{width:230px}.timeline{height:56px}.bar{width:60px}.overview,.wide{break-inside:avoid}}\n";
+    ".radar{width:230px}.timeline{height:56px}.bar{width:60px}.overview,.wide{break-inside:avoid}}"
+    "\n";
 
 void html_print_patterns(FILE *out)
 {

@@ -102,7 +102,8 @@ static void hide_minor_tables(struct section *section)
 {
     const struct report *report = section->report;
     for (size_t i = 1; i < section->table_count; i++)
-        section->tables[i].is_minor = report->category_seconds[section->category] < DETAILED_SHARE_MIN * report->seconds;
+        section->tables[i].is_minor =
+            report->category_seconds[section->category] < DETAILED_SHARE_MIN * report->seconds;
 }
 
 /* These are of the whole run, so their bars do not take MPI's colour. */
