@@ -90,12 +90,16 @@ static int pack_spools(const struct listing *spools, const struct ticket *ticket
     return status;
 }
 
+static const char *delivered_path(char path[PATH_MAX], const char *ticket_path)
+{
+    return path_format(path, "%.*s" DELIVERED_SUFFIX,
+                       (int)(strlen(ticket_path) - strlen(TICKET_SUFFIX)), ticket_path);
+}
+
 static int mark_delivered(const char *ticket_path, struct error *error)
 {
     char path[PATH_MAX];
-    path_format(path, "%.*s" DELIVERED_SUFFIX, (int)(strlen(ticket_path) - strlen(TICKET_SUFFIX)),
-                ticket_path);
-    if (rename(ticket_path, path) < 0)
+    if (rename(ticket_path, delivered_path(path, ticket_path)) < 0)
         return error_set(error, errno, "cannot rename %s: %m", ticket_path);
     return 0;
 }
@@ -142,9 +146,12 @@ int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool
                       struct error *error)
 {
     /* The epilogues of two jobs can come upon one dead run together. The later finds its ticket
-     * renamed or gone. */
-    char directory[PATH_MAX];
-    int fd = open(path_parent(directory, ticket_path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+     * renamed or gone. The lock is on the ticket, since map-rank holds the directory's meanwhile.
+     */
+    char path[PATH_MAX];
+    int fd = open(ticket_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 && path_has_suffix(ticket_path, TICKET_SUFFIX))
+        fd = open(delivered_path(path, ticket_path), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0)
         flock(fd, LOCK_EX);
     *ended_freely = false;

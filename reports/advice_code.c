@@ -5,9 +5,11 @@
 #include "reports/growth.h"
 #include "reports/instructions.h"
 
-/* What each remedy gains is not measured. Each rule claims that the time halves, which is at the
- * low end for optimising, and the least that vectors of two doubles give. */
-#define GAIN 0.5
+/* What each remedy gains is not measured, so each rule claims a low share of the time. Optimising
+ * nearly always halves it. A loop may not vectorise, or its data not fit the cache, and such a
+ * guess should not outrank a fault whose cost was measured. */
+#define OPTIMISING_GAIN 0.5
+#define LOOP_GAIN 0.25
 
 #define SCALAR_SHARE_MIN 0.4 /* of a function's time */
 #define MEMORY_SHARE_MIN 0.6
@@ -68,7 +70,7 @@ struct advice advice_scalar_loops(struct report *report)
         heaviest_of_kind(report, TRAIT_SCALAR | TRAIT_FLOAT, SCALAR_SHARE_MIN, &share);
     if (!site.known)
         return (struct advice){0};
-    double saving = GAIN * advice_compute_left(report, site.seconds);
+    double saving = LOOP_GAIN * advice_compute_left(report, site.seconds);
     return (struct advice){
         .text = pool_format(
             &report->pool,
@@ -98,7 +100,7 @@ static bool stays_in_cache(const struct profile *profile, double seconds)
         misses += profile->ranks[i].metric[METRIC_CACHE_MISSES];
     const struct profile_rank *largest = largest_rank(profile);
     return !largest || (double)largest->peak_rss_bytes <= CACHED_BYTES_MAX ||
-           (!profile->metric[METRIC_CACHE_MISSES].absent && misses * MISS_SECONDS < GAIN * seconds);
+           (!profile->metric[METRIC_CACHE_MISSES].absent && misses * MISS_SECONDS < seconds / 2);
 }
 
 struct advice advice_memory_bound(struct report *report)
@@ -107,7 +109,7 @@ struct advice advice_memory_bound(struct report *report)
     struct code_site site = heaviest_of_kind(report, TRAIT_MEMORY, MEMORY_SHARE_MIN, &share);
     if (!site.known || stays_in_cache(report->profile, site.seconds))
         return (struct advice){0};
-    double saving = GAIN * advice_compute_left(report, site.seconds);
+    double saving = LOOP_GAIN * advice_compute_left(report, site.seconds);
     return (struct advice){
         .text = pool_format(
             &report->pool,
@@ -164,7 +166,7 @@ struct advice advice_unoptimised_build(struct report *report)
     if (seconds == 0)
         return (struct advice){0};
     struct code_site site = place_heaviest(pool, profile, self);
-    double saving = GAIN * advice_compute_left(report, seconds);
+    double saving = OPTIMISING_GAIN * advice_compute_left(report, seconds);
     return (struct advice){
         .text = pool_format(pool,
                             "%.0f%% of the time goes to code that was built without "

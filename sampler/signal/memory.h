@@ -38,7 +38,7 @@ static inline bool memory_is_trusted(const struct memory *memory, uintptr_t addr
 /* May change errno. */
 static inline bool memory_read(struct memory *memory, uintptr_t address, void *out, size_t size)
 {
-    if (!memory_is_trusted(memory, address, size))
+    if (!address || !memory_is_trusted(memory, address, size))
         return memory_read_untrusted(memory, address, out, size);
     memcpy(out, (const void *)address, size);
     return true;

@@ -22,6 +22,7 @@ NAMED static void update_cell(void)
 
 static void update(int cells, int is_parallel)
 {
+    (void)is_parallel; /* for the linter, which reads this without OpenMP */
 #pragma omp parallel for if (is_parallel)
     for (int cell = 0; cell < cells; cell++)
         update_cell();
