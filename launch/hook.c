@@ -5,7 +5,8 @@
  * and no sanitizer objects. It links no C library, which would be a second one in the process. */
 #include <elf.h>
 #include <fcntl.h>
-#include <linux/limits.h>
+#include <limits.h>
+#include <linux/limits.h> /* PATH_MAX, which a freestanding limits.h may lack */
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -115,7 +115,7 @@ struct advice advice_memory_bound(struct report *report)
             &report->pool,
             "%s spends %.0f%% of its time in memory accesses. Visit data in the order in which it "
             "is stored, and do more with it while it is in the cache: join loops, or work in "
-            "blocks. Halving that time would save %s.",
+            "blocks. Cutting that time by a quarter would save %s.",
             place_name(&report->pool, report->profile, site), 100 * share,
             advice_saving(report, saving)),
         .seconds = saving,
