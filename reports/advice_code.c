@@ -18,6 +18,14 @@
 #define NAMELESS_SHARE_MIN 0.2 /* of the run */
 #define NAMELESS_SAMPLES_MIN 25
 
+/* Not advice_saving(), whose "up to" is for a measured bound. */
+static const char *guessed_saving(struct report *report, double seconds)
+{
+    struct pool *pool = &report->pool;
+    return pool_format(pool, "about %s of %s", value_phrase(pool, UNIT_SECONDS, seconds),
+                       value_phrase(pool, UNIT_SECONDS, report->profile->run.seconds));
+}
+
 static const struct profile_function *function_at(const struct profile *profile, size_t node)
 {
     return &profile->functions[profile->nodes[node].function];
@@ -75,10 +83,10 @@ struct advice advice_scalar_loops(struct report *report)
         .text = pool_format(
             &report->pool,
             "%s spends %.0f%% of its time in floating-point arithmetic on one number at a time. If "
-            "its loops can use vectors, that would save %s. Build it with -O3 -march=native, and "
+            "its loops can use vectors, that might save %s. Build it with -O3 -march=native, and "
             "ask the compiler what holds it back (GCC: -fopt-info-vec-missed).",
             place_name(&report->pool, report->profile, site), 100 * share,
-            advice_saving(report, saving)),
+            guessed_saving(report, saving)),
         .seconds = saving,
         .site = site};
 }
@@ -117,7 +125,7 @@ struct advice advice_memory_bound(struct report *report)
             "is stored, and do more with it while it is in the cache: join loops, or work in "
             "blocks. Cutting that time by a quarter would save %s.",
             place_name(&report->pool, report->profile, site), 100 * share,
-            advice_saving(report, saving)),
+            guessed_saving(report, saving)),
         .seconds = saving,
         .site = site};
 }

@@ -7,6 +7,10 @@ enum {
     OPERATIONS_PER_ACCESS = 2
 };
 
+enum {
+    SUM_LOOP_INSTRUCTIONS_MAX = 32
+};
+
 struct surroundings {
     bool is_loop; /* otherwise, the whole function */
     struct loop bounds;
@@ -105,12 +109,29 @@ static bool is_running_sum(const struct routine *routine, const struct surroundi
     return sum->writes & carried;
 }
 
+/* A small loop that only sums runs at the pace of its sum, wherever in it a sample lands. */
+static bool only_sums(const struct routine *routine, const struct surroundings *around)
+{
+    bool has_sum = false;
+    if (around->bounds.last - around->bounds.first >= SUM_LOOP_INSTRUCTIONS_MAX)
+        return false;
+    for (uint32_t i = around->bounds.first; i <= around->bounds.last; i++) {
+        const struct x86_instruction *instruction = &routine->code.items[i];
+        if (instruction->stores || ((instruction->base | instruction->index) & around->leaping))
+            return false;
+        has_sum |= is_running_sum(routine, around, i);
+    }
+    return has_sum;
+}
+
 static enum instruction_kind kind_of(const struct routine *routine, uint32_t position)
 {
     const struct x86_instruction *instruction = &routine->code.items[position];
     if (instruction->role == X86_FIXED || instruction->role == X86_CALL)
         return instruction->kind;
     struct surroundings around = surroundings_of(routine, position);
+    if (only_sums(routine, &around))
+        return INSTRUCTION_SCALAR_FLOAT;
     if (instruction->role == X86_JUMP)
         return around.is_loop && position == around.bounds.last ? kind_served(&around)
                                                                 : INSTRUCTION_BRANCH;

@@ -103,6 +103,10 @@ static void a_running_sum_is_scalar_unless_it_leaps(void **state)
 {
     (void)state;
     assert_kind("scalar_float", "1: addsd xmm0, [rax]", LOOP_END);
+    assert_kind("scalar_float", "1: movsd xmm1, [rax]",
+                "mulsd xmm1, [rax+rsi]; addsd xmm0, xmm1" LOOP_END);
+    assert_kind("memory", "1: movsd xmm1, [rax]",
+                "movsd [rax+rsi], xmm1; addsd xmm0, xmm1" LOOP_END);
     assert_kind("memory", "1: addsd xmm0, [rax]", "add rax, 8000; cmp rax, rdx; jne 1b");
     assert_kind("memory", "1: mov ecx, [rax]; addsd xmm0, [rsi+rcx*8]", LOOP_END);
 }
