@@ -109,7 +109,9 @@ compare_phases() {
 }
 
 @test "HPCC passes its own checks, and its time is in MPI and its kernels" {
-    sed 's/^1000 *Ns/600 Ns/; s/^2 *Ps/1 Ps/' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
+    # One value a line: a matrix of order 600, in blocks of 80, on a grid of 1 by 2.
+    printf '%s\n' - - HPL.out 8 1 600 1 80 0 1 1 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 - \
+        0 1200 0 40 >hpccinf.txt
     profile -N2 -n2 hpcc
     assert_equal "$STATUS $(run_value "$MAP" complete)" "0 1"
     grep -qx 'Success=1' hpccoutf.txt
