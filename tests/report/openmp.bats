@@ -21,9 +21,8 @@ assert_shares() {
     assert_shares gcc passive
 }
 
-# A thread that keeps yielding its core to other processes earns no samples, so this one only spins.
 @test "libomp, spinning" {
-    KMP_USE_YIELD=0 assert_shares clang active
+    assert_shares clang active
 }
 
 @test "libomp, sleeping" {
