@@ -102,7 +102,8 @@ END
     printf '%s\n' '0 work_openmpi' '1-2 work_openmpi 0.05' >table
     as_user map --profile -o table srun -N2 -n3 --multi-prog table
     assert_run table.map 3 2
-    as_user map --profile -o parts srun -n1 -w n1 work_openmpi : -n2 -w n2 work_openmpi 0.05
+    # Not PMIx, under which Slurm 22.05's own srun hangs after one such job in 25.
+    as_user map --profile -o parts srun --mpi=pmi2 -n1 -w n1 work_mpich : -n2 -w n2 work_mpich 0.05
     assert_run parts.map 3 2
 }
 

@@ -190,8 +190,9 @@ assert_two_steps() {
 }
 
 @test "a heterogeneous job makes one profile" {
-    as_user srun --map-profile -n1 -w n1 work-mpi 0.1 : -n2 -w n2 work-mpi 0.1
-    assert_profile 'work-mpi_3p_2n_*.map' 3 2 1
+    # Not PMIx, under which Slurm 22.05's own srun hangs after one such job in 25.
+    as_user srun --mpi=pmi2 --map-profile -n1 -w n1 work-mpich 0.1 : -n2 -w n2 work-mpich 0.1
+    assert_profile 'work-mpich_3p_2n_*.map' 3 2 1
     assert_allreduce_calls 30
     assert_nothing_left
 }
