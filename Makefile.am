@@ -25,15 +25,23 @@ noinst_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md docs contrib
+dist_man1_MANS =
+EXTRA_DIST = LICENSE README.md docs contrib .npmrc eslint.config.js package.json package-lock.json \
+	playwright.config.ts tsconfig.json
 
 include common/Makemodule.am
 include sampler/Makemodule.am
+include sampler/gpu/Makemodule.am
 include merge/Makemodule.am
 include reports/Makemodule.am
+include reports/compare/Makemodule.am
+include reports/viewer/Makemodule.am
+include reports/serve/Makemodule.am
+include reports/post/Makemodule.am
 include finish/Makemodule.am
 include launch/Makemodule.am
 include control/Makemodule.am
 include cli/Makemodule.am
 include spank/Makemodule.am
+include contrib/map-site/Makemodule.am
 include tests/Makemodule.am

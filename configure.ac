@@ -20,8 +20,13 @@ AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
 AC_SUBST([WERROR_CFLAGS])
 
 m4_include([sampler/configure.m4])
+m4_include([sampler/gpu/configure.m4])
 m4_include([merge/configure.m4])
 m4_include([reports/configure.m4])
+m4_include([reports/viewer/configure.m4])
+m4_include([reports/serve/configure.m4])
+m4_include([reports/post/configure.m4])
+m4_include([contrib/map-site/configure.m4])
 m4_include([spank/configure.m4])
 m4_include([tests/configure.m4])
 

@@ -39,6 +39,7 @@ struct profile_run {
     uint64_t samples;
     uint64_t samples_dropped;
     uint64_t samples_truncated;
+    double own_seconds; /* CPU time in the sampler, summed over ranks; 0 if unknown */
 };
 
 /* A CPU is what the kernel numbers: one hardware thread of a physical core. */
@@ -203,6 +204,26 @@ struct profile_series {
     const struct profile_spread *slots; /* NULL if absent */
 };
 
+/* What one rank wrote to its standard output or error: the first bytes and the last. Neither part
+ * holds a NUL. */
+struct profile_output {
+    uint32_t rank;
+    bool is_stderr;
+    const char *head;
+    uint64_t bytes_left_out; /* between the two parts */
+    const char *tail;
+};
+
+/* Consecutive ranks, taken together over time. A column covers `band_column_slots` slots of the
+ * timeline, and holds the mean over the band's ranks, in the units of `struct profile_rank_slot`
+ * for one slot. Values are rounded to about a hundredth of the series' largest. */
+struct profile_band {
+    uint32_t first_rank;
+    uint32_t last_rank;
+    const float *activity[ACTIVITY_COUNT]; /* `band_columns` values each */
+    const float *metric[METRIC_COUNT];     /* NULL if absent */
+};
+
 struct profile {
     struct profile_run run;
 
@@ -232,6 +253,8 @@ struct profile {
     size_t region_count;
     struct profile_io_file *io_files;
     size_t io_file_count;
+    struct profile_output *outputs; /* of detailed ranks, in rank order */
+    size_t output_count;
 
     uint64_t sizes[SIZE_KIND_COUNT][SPOOL_SIZE_BINS]; /* of all ranks: see `enum size_kind` */
     struct profile_instructions instructions;         /* of the whole run */
@@ -245,6 +268,11 @@ struct profile {
     struct profile_series activity[ACTIVITY_COUNT];
     struct profile_series metric[METRIC_COUNT]; /* energy: across the ranks that read it */
     struct profile_series instruction[INSTRUCTION_KIND_COUNT]; /* main-thread seconds */
+
+    struct profile_band *bands; /* at most 64, in rank order; none in older files of many ranks */
+    size_t band_count;
+    size_t band_columns; /* at most 128 */
+    size_t band_column_slots;
 
     struct profile_storage *storage; /* private */
 };

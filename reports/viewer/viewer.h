@@ -1,0 +1,27 @@
+/* The viewer's page, and what it is given to show. */
+#ifndef REPORTS_VIEWER_VIEWER_H
+#define REPORTS_VIEWER_VIEWER_H
+
+#include <stddef.h>
+
+#include "common/error.h"
+#include "merge/profile.h"
+
+struct viewer_input {
+    const struct profile *profile;
+    const char *path; /* only ever shown */
+};
+
+/* The page with its script and styles inside it, and no payload. Its Content-Security-Policy is
+ * in a meta element. The caller frees it. */
+char *viewer_page(size_t *size, struct error *error);
+
+/* JSON for the page. `baseline` may be NULL. The caller frees it. */
+char *viewer_payload(const struct viewer_input *current, const struct viewer_input *baseline,
+                     size_t *size, struct error *error);
+
+/* Writes the page and its payload as one file, which needs no server. */
+int viewer_export(const struct viewer_input *current, const struct viewer_input *baseline,
+                  const char *output, struct error *error);
+
+#endif
