@@ -148,8 +148,8 @@ static int make_plan(struct plan *plan, const struct command *command, const cha
     return destination_choose(plan->staging, plan->output, NULL, getenv("HOME"), error);
 }
 
-void launch(const struct command *command, const char **values, char **operands, const char *output,
-            unsigned report_types)
+int launch_and_wait(const struct command *command, const char **values, char **operands,
+                    const char *output, unsigned report_types)
 {
     static struct plan plan;
     struct error error;
@@ -164,5 +164,11 @@ void launch(const struct command *command, const char **values, char **operands,
         explain_silence(&plan, status);
     else if (collect(plan.staging, &plan.config, &error) < 0)
         message("%s", error.text);
-    stand_in_end(status);
+    return status;
+}
+
+void launch(const struct command *command, const char **values, char **operands, const char *output,
+            unsigned report_types)
+{
+    stand_in_end(launch_and_wait(command, values, operands, output, report_types));
 }

@@ -33,4 +33,9 @@ enum launch_option {
 _Noreturn void launch(const struct command *command, const char **values, char **operands,
                       const char *output, unsigned report_types);
 
+/* The same, but returns their wait status, in the state that stand_in_run() describes. Exits if
+ * nothing was launched. */
+int launch_and_wait(const struct command *command, const char **values, char **operands,
+                    const char *output, unsigned report_types);
+
 #endif

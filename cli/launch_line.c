@@ -10,6 +10,7 @@
 #include "cli/elf_facts.h"
 #include "common/files.h"
 #include "common/launcher_role.h"
+#include "common/words.h"
 #include "launch/program.h"
 #include "launch/run.h"
 
@@ -71,31 +72,6 @@ static int take_launcher(struct launch_line *line, char **operands, struct error
     return line->program ? check_for_nodes(line->program, error) : 0;
 }
 
-/* Splits `text` in place at blanks, with a shell's quotes and backslashes but no expansion. Returns
- * the end of the words, or NULL if a quote is left open. */
-static char **split_words(char **words, char *text)
-{
-    while (*(text += strspn(text, " \t\n"))) {
-        char *out = *words++ = text, quote = '\0';
-        for (; *text && (quote || !strchr(" \t\n", *text)); text++) {
-            if (*text == quote)
-                quote = '\0';
-            else if (!quote && (*text == '"' || *text == '\''))
-                quote = *text;
-            else if (*text == '\\' && text[1] &&
-                     (!quote || (quote == '"' && strchr("\"\\", text[1]))))
-                *out++ = *++text;
-            else
-                *out++ = *text;
-        }
-        if (quote)
-            return NULL;
-        text += *text != '\0';
-        *out = '\0';
-    }
-    return words;
-}
-
 /* Debian installs both families side by side, and the wrong mpirun starts N jobs of one rank. */
 static int choose_launcher(char launcher[PATH_MAX], const char *file, struct error *error)
 {
@@ -145,7 +121,7 @@ static int put_together(struct launch_line *line, const struct command *command,
         snprintf(count, sizeof count, "%u", ranks);
         *word++ = "-n";
         *word++ = count;
-        word = split_words(word, memcpy(line->words + word_count, mpi_arguments, text_bytes));
+        word = words_split(word, memcpy(line->words + word_count, mpi_arguments, text_bytes));
         if (!word)
             usage_error(command, "--mpiargs has a quote that is not closed");
     }

@@ -41,4 +41,7 @@ enum finish_role {
 int finish_staging(const char *staging, const char *scratch, enum finish_role role,
                    struct error *error);
 
+/* The .map file that this process wrote last, or NULL. */
+const char *finish_last_profile(void);
+
 #endif

@@ -73,10 +73,18 @@ static int write_reports(const char *built, const char *base, unsigned types, st
     return status;
 }
 
+static char last_profile[PATH_MAX];
+
+const char *finish_last_profile(void)
+{
+    return last_profile[0] ? last_profile : NULL;
+}
+
 static void announce(const char *base)
 {
     char name[PATH_MAX];
-    path_format(name, "%s.map", base);
+    path_format(last_profile, "%s.map", base);
+    path_format(name, "%s", last_profile);
     for (char *at = name; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             *at = '?';

@@ -97,6 +97,13 @@ static bool witness_got(int line, unsigned char number)
     return send(line, &number, 1, MSG_NOSIGNAL) == 1 && read(line, &got_it, 1) == 1 && got_it;
 }
 
+static bool was_told_to_end;
+
+bool stand_in_was_told_to_end(void)
+{
+    return was_told_to_end;
+}
+
 static int relay_until_end(pid_t child, const sigset_t *relayed)
 {
     pid_t witness = -1;
@@ -104,6 +111,7 @@ static int relay_until_end(pid_t child, const sigset_t *relayed)
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(relayed, &info);
+        was_told_to_end |= number == SIGTERM || number == SIGHUP;
         /* A timer is the sampler's, if a profiled batch script has preloaded it here. */
         if (number > 0 && number != SIGCHLD && info.si_code != SI_TIMER &&
             !witness_got(line, number))
