@@ -214,6 +214,15 @@ struct profile_output {
     const char *tail;
 };
 
+/* Device time of one kernel, or of transfers in one direction, started from one stack. */
+struct profile_gpu_work {
+    const char *name; /* the kernel, or the direction */
+    uint32_t node;    /* or PROFILE_NONE */
+    uint64_t calls;
+    uint64_t bytes;
+    double seconds;
+};
+
 /* Consecutive ranks, taken together over time. A column covers `band_column_slots` slots of the
  * timeline, and holds the mean over the band's ranks, in the units of `struct profile_rank_slot`
  * for one slot. Values are rounded to about a hundredth of the series' largest. */
@@ -255,6 +264,10 @@ struct profile {
     size_t io_file_count;
     struct profile_output *outputs; /* of detailed ranks, in rank order */
     size_t output_count;
+    struct profile_gpu_work *gpu_kernels;
+    size_t gpu_kernel_count;
+    struct profile_gpu_work *gpu_transfers;
+    size_t gpu_transfer_count;
 
     uint64_t sizes[SIZE_KIND_COUNT][SPOOL_SIZE_BINS]; /* of all ranks: see `enum size_kind` */
     struct profile_instructions instructions;         /* of the whole run */
