@@ -28,6 +28,8 @@ enum {
     SPOOL_FILES = 128,
     SPOOL_SIZE_BINS = 42,
     SPOOL_CPUS = 1024,
+    SPOOL_STREAMS = 2, /* standard output and error */
+    SPOOL_OUTPUT_PART = 16 * 1024,
 };
 
 #define SPOOL_FIRST_SLOT_NS 20000000 /* slots are this wide, times a power of two */
@@ -116,7 +118,7 @@ struct spool_header {
     uint64_t samples;
     uint64_t samples_dropped;   /* their time went to the samples after them */
     uint64_t samples_truncated; /* stacks that stop short of the thread's first frame */
-    uint64_t own_ns;            /* CPU time of the sampler's thread */
+    uint64_t own_ns;            /* CPU time of the sampler's thread, and of its signals */
     uint64_t peak_rss_bytes;
     uint64_t metrics_present;  /* a bit for each `enum metric` that was read */
     uint32_t openmp_threads;   /* the most that the runtime ran at once, with the main one; or 0 */
@@ -190,6 +192,14 @@ struct spool_cpus {
     uint64_t demand_ns[SPOOL_CPUS];    /* how long threads ran there, or waited for their turn */
 };
 
+/* Byte n of a stream is in `head` while n is within it, and then at n modulo its size in `tail`.
+ * `bytes` grows first, so a kill can leave the last few stale. */
+struct spool_output {
+    uint64_t bytes;
+    char head[SPOOL_OUTPUT_PART];
+    char tail[SPOOL_OUTPUT_PART];
+};
+
 /* An executable or library, once however often it was loaded. The first is the executable. */
 struct spool_module {
     uint32_t path; /* an offset into `paths`: absolute, or "[vdso]" */
@@ -259,6 +269,7 @@ struct spool {
     struct spool_counts counts[2]; /* of the window, in two parts: add them */
     struct spool_file files[SPOOL_FILES];
     struct spool_cpus cpus;
+    struct spool_output outputs[SPOOL_STREAMS];
     struct spool_module modules[SPOOL_MODULES];
     char paths[SPOOL_PATH_BYTES];
     struct spool_node nodes[SPOOL_NODES];

@@ -43,6 +43,7 @@ void rank_free(struct rank *rank)
     cells_free(&rank->cells);
     free(rank->timeline.items);
     free(rank->usage.items);
+    free(rank->output.items);
     free(rank->calls.items);
     *rank = (struct rank){0};
 }
@@ -115,6 +116,8 @@ bool digest_add_rank(struct digest *digest, struct rank *rank)
         struct rank *given_up = &digest->ranks.items[digest->detailed[position]];
         digest->detailed[position] = digest->detailed[--digest->detailed_count];
         given_up->detailed = false;
+        free(given_up->output.items);
+        given_up->output = (byte_array){0};
         digest_pool_cells(digest, &given_up->cells);
     }
     return true;

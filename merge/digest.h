@@ -134,7 +134,8 @@ struct rank {
     bool detailed; /* its cells are here; otherwise they are in the digest's `pooled` */
     cell_array cells;
     byte_array timeline;
-    byte_array usage; /* see usage.h */
+    byte_array usage;  /* see usage.h */
+    byte_array output; /* see output.h */
     ARRAY(struct call_counts) calls;
 };
 

@@ -165,8 +165,11 @@ static void get_rank(struct cursor *in, struct digest *digest)
     put_bytes(&rank.timeline, timeline.next, timeline.left);
     struct cursor usage = get_sized(in);
     put_bytes(&rank.usage, usage.next, usage.left);
-    if (rank.detailed)
+    if (rank.detailed) {
         get_cells(in, digest, &rank.cells);
+        struct cursor output = get_sized(in);
+        put_bytes(&rank.output, output.next, output.left);
+    }
 
     if (rank.rank >= MAX_RANKS || rank.rank_count > MAX_RANKS ||
         (rank.threads | rank.allowed_cpus | rank.openmp_threads | rank.cpus_per_task) >

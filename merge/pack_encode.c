@@ -100,8 +100,10 @@ static void put_rank(byte_array *out, struct rank *rank)
     }
     put_sized(out, rank->timeline.items, rank->timeline.count);
     put_sized(out, rank->usage.items, rank->usage.count);
-    if (rank->detailed)
+    if (rank->detailed) {
         put_cells(out, &rank->cells);
+        put_sized(out, rank->output.items, rank->output.count);
+    }
 }
 
 void pack_encode(struct digest *digest, byte_array *body)

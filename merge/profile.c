@@ -33,16 +33,27 @@ static void load_run(struct loader *loader, struct profile *profile)
 #define ROW struct profile
 #define KEY(type, member) COLUMN(#member, type, run.member)
     const struct field fields[] = {
-        KEY(TEXT, command),         KEY(TEXT, executable),
-        KEY(TEXT, program),         KEY(TEXT, start_time),
-        KEY(TEXT, architecture),    KEY(TEXT, cpu_model),
-        KEY(TEXT, mpi_library),     KEY(TEXT, ranks_missing),
-        KEY(32, processes),         KEY(32, nodes),
-        KEY(32, threads),           KEY(BOOL, complete),
-        KEY(REAL, seconds),         KEY(REAL, interval_seconds),
-        KEY(64, samples),           KEY(64, samples_dropped),
-        KEY(64, samples_truncated), COLUMN("slots", 64, slot_count),
-        MEMBER(REAL, slot_seconds), KEY(BOOL, was_paused),
+        KEY(TEXT, command),
+        KEY(TEXT, executable),
+        KEY(TEXT, program),
+        KEY(TEXT, start_time),
+        KEY(TEXT, architecture),
+        KEY(TEXT, cpu_model),
+        KEY(TEXT, mpi_library),
+        KEY(TEXT, ranks_missing),
+        KEY(32, processes),
+        KEY(32, nodes),
+        KEY(32, threads),
+        KEY(BOOL, complete),
+        KEY(REAL, seconds),
+        KEY(REAL, interval_seconds),
+        KEY(64, samples),
+        KEY(64, samples_dropped),
+        KEY(64, samples_truncated),
+        COLUMN("slots", 64, slot_count),
+        MEMBER(REAL, slot_seconds),
+        KEY(BOOL, was_paused),
+        FIELD("own_seconds", REAL, run.own_seconds, 0, true),
     };
 #undef ROW
     _Static_assert(sizeof profile->slot_count == sizeof(uint64_t), "loaded as 64 bits");
@@ -254,6 +265,7 @@ struct profile *profile_open(const char *path, struct error *error)
     load_instructions(&loader, profile);
     load_ranks(&loader, profile);
     load_usage(&loader, profile);
+    load_outputs(&loader, profile);
     load_series(&loader, profile);
     load_timelines(&loader, profile);
     loader_close(&loader);

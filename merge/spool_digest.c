@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "merge/output.h"
 #include "merge/spool_reader.h"
 #include "merge/usage.h"
 
@@ -171,6 +172,7 @@ void spool_digest(const struct spool *spool, const struct host_facts *facts, str
         rank.metric[metric] = metric_total(&spool->timelines[0], metric);
     timeline_encode(&rank.timeline, &spool->timelines[0]);
     usage_encode(&rank.usage, spool, facts);
+    output_encode(&rank.output, spool->outputs);
 
     digest_init(digest, MAX(spool->timelines[0].level, spool_level_for(rank.window_ns)));
     struct host host = {

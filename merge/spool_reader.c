@@ -125,6 +125,7 @@ static int read_once(int fd, const char *path, struct spool *spool, bool *moved,
         READ_ARRAY(fd, spool, counts, COUNT_OF(spool->counts)) < 0 ||
         READ_ARRAY(fd, spool, files, SPOOL_FILES) < 0 ||
         file_read_at(fd, &spool->cpus, sizeof spool->cpus, offsetof(struct spool, cpus)) < 0 ||
+        READ_ARRAY(fd, spool, outputs, SPOOL_STREAMS) < 0 ||
         READ_ARRAY(fd, spool, modules, header->module_count) < 0 ||
         READ_ARRAY(fd, spool, paths, header->path_bytes) < 0 ||
         READ_ARRAY(fd, spool, nodes, header->node_count) < 0)

@@ -1,4 +1,4 @@
-/* Loading how the run used the machine: regions, instructions, CPUs, files and sizes. */
+/* Loading how the run used the machine: regions, instructions, CPUs, files, sizes and output. */
 #include "merge/map/columns.h"
 
 struct instruction_row {
@@ -77,4 +77,20 @@ void load_usage(struct loader *loader, struct profile *profile)
     for (size_t i = 0; i < count; i++)
         if (rows[i].kind < SIZE_KIND_COUNT)
             profile->sizes[rows[i].kind][rows[i].bin] = rows[i].calls;
+}
+
+void load_outputs(struct loader *loader, struct profile *profile)
+{
+    if (!loader_has_table(loader, "map_outputs"))
+        return;
+#define ROW struct profile_output
+    profile->outputs = LOAD("map_outputs", &profile->output_count,
+                            INDEX(INDEX, rank, profile->run.processes), MEMBER(BOOL, is_stderr),
+                            MEMBER(SOURCE, head), MEMBER(64, bytes_left_out), MEMBER(SOURCE, tail));
+#undef ROW
+    for (size_t i = 0; i < profile->output_count; i++) {
+        struct profile_output *output = &profile->outputs[i];
+        output->head = output->head ? output->head : "";
+        output->tail = output->tail ? output->tail : "";
+    }
 }

@@ -144,6 +144,14 @@ static bool next_row(struct loader *loader, sqlite3_stmt *statement, const char 
     return check(loader, result, table) && result == SQLITE_ROW;
 }
 
+bool loader_has_table(struct loader *loader, const char *table)
+{
+    sqlite3_stmt *columns = prepare(loader, "PRAGMA table_xinfo(", table, ")");
+    bool has_column = next_row(loader, columns, table);
+    sqlite3_finalize(columns);
+    return has_column;
+}
+
 /* A generated column would run the file's own expressions. */
 static sqlite3_stmt *select_all(struct loader *loader, const char *table)
 {

@@ -67,6 +67,9 @@ void loader_fail(struct loader *loader, const char *format, ...)
 void *loader_allocate(struct loader *loader, size_t count, size_t size);
 void storage_free(struct profile_storage *storage);
 
+/* For a table that is younger than the format. */
+bool loader_has_table(struct loader *loader, const char *table);
+
 /* An array with one struct of `row_size` bytes for each row. A column `id` must count from 0. */
 void *loader_table(struct loader *loader, const char *table, const struct field *fields,
                    size_t field_count, size_t row_size, size_t *row_count);

@@ -47,6 +47,8 @@
     " window_ns INTEGER, own_ns INTEGER, peak_rss_bytes INTEGER, openmp_threads INTEGER," \
     " cpus_per_task INTEGER, main_queued_ns INTEGER" \
     ACTIVITIES(ACTIVITY_COLUMN) ACTIVITIES(WORKER_COLUMN) METRICS(METRIC_COLUMN) ");" \
+    "CREATE TABLE map_outputs(rank INTEGER, is_stderr INTEGER, head BLOB, bytes_left_out INTEGER," \
+    " tail BLOB);" \
     "CREATE TABLE map_series(name TEXT, kind TEXT, unit TEXT, absent TEXT, slots BLOB);" \
     "CREATE TABLE map_timelines(rank INTEGER, slots BLOB, stacks BLOB);"
 

@@ -1,8 +1,9 @@
-/* The tables that say what the run used: hosts, CPUs, files and sizes. */
+/* The tables that say what the run used: hosts, CPUs, files and sizes; and what it printed. */
 #include <string.h>
 #include <sys/param.h>
 
 #include "merge/map/writer.h"
+#include "merge/output.h"
 
 struct listed_host {
     uint32_t id;
@@ -103,4 +104,31 @@ void map_write_transfers(struct rows *rows, const struct map_content *content)
                 rows_count(rows, bin);
                 rows_count(rows, usage->sizes[kind][bin]);
             }
+}
+
+static void write_text(struct rows *rows, struct cursor text)
+{
+    byte_array copy = {0};
+    put_bytes(&copy, text.next, text.left);
+    rows_compressed(rows, &copy);
+}
+
+void map_write_outputs(struct rows *rows, const struct digest *digest)
+{
+    rows_begin(rows, "map_outputs");
+    for (size_t i = 0; i < digest->ranks.count; i++) {
+        const struct rank *rank = &digest->ranks.items[i];
+        struct output_parts parts[SPOOL_STREAMS];
+        if (!rank->detailed || !output_decode(&rank->output, parts))
+            continue;
+        for (size_t stream = 0; stream < SPOOL_STREAMS; stream++) {
+            if (parts[stream].head.left == 0)
+                continue;
+            rows_count(rows, rank->rank);
+            rows_count(rows, stream);
+            write_text(rows, parts[stream].head);
+            rows_count(rows, parts[stream].bytes_left_out);
+            write_text(rows, parts[stream].tail);
+        }
+    }
 }

@@ -37,6 +37,14 @@ static void format_time(char *text, size_t size, time_t time)
              minutes / 60, minutes % 60);
 }
 
+static double own_seconds(const struct digest *digest)
+{
+    uint64_t ns = 0;
+    for (size_t i = 0; i < digest->ranks.count; i++)
+        ns = saturating_add(ns, digest->ranks.items[i].own_ns);
+    return (double)ns / 1e9;
+}
+
 static void write_run(struct rows *rows, const struct map_content *content)
 {
     const struct outcome *outcome = content->outcome;
@@ -60,6 +68,7 @@ static void write_run(struct rows *rows, const struct map_content *content)
     KEY("samples", count, outcome->samples);
     KEY("samples_dropped", count, outcome->samples_dropped);
     KEY("samples_truncated", count, outcome->samples_truncated);
+    KEY("own_seconds", real, own_seconds(digest));
     KEY("interval_seconds", real, (double)outcome->interval_ns / 1e9);
     KEY("slots", count, content->spread->slot_count);
     KEY("slot_seconds", real, (double)level_slot_ns(digest->level) / 1e9);
@@ -190,6 +199,7 @@ static int write_database(int fd, void *context)
     write_ranks(&rows, content);
     map_write_code(&rows, content);
     map_write_transfers(&rows, content);
+    map_write_outputs(&rows, content->digest);
     write_series(&rows, content);
     write_timelines(&rows, content);
     rows_begin(&rows, NULL);

@@ -32,6 +32,8 @@ uint32_t *map_write_hosts(struct rows *rows, const struct map_content *content);
 /* The files that the program used, and the histograms of sizes. */
 void map_write_transfers(struct rows *rows, const struct map_content *content);
 
+void map_write_outputs(struct rows *rows, const struct digest *digest);
+
 /* Why a metric was not measured, or NULL. */
 const char *map_absence(const struct map_content *content, enum metric metric);
 

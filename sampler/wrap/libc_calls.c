@@ -5,12 +5,11 @@
 #include "sampler/settings.h"
 #include "sampler/wrap/files.h"
 #include "sampler/wrap/libc_rules.h"
+#include "sampler/wrap/output_rules.h"
 #include "sampler/wrap/real.h"
 
 #define PARAMETERS word a, word b, word c, word d, word e, word f
 #define ARGUMENTS a, b, c, d, e, f
-
-typedef word real_call(PARAMETERS);
 
 static real_call *_Atomic reals[FIRST_MPI_CALL];
 
@@ -50,23 +49,32 @@ INLINE void count(const struct libc_call *made, struct open_call *open, uint8_t 
     }
 }
 
+static void forget(int fd)
+{
+    files_forget(fd);
+    output_forget(fd);
+}
+
 /* Calls the real function, and keeps the table of descriptors true. Returns a new descriptor. */
 INLINE int run(struct libc_call *made, real_call *real)
 {
     enum file_rule rule = table[made->call].file;
     if (rule == ON_CLOSED_FD || rule == ON_CLOSED_STREAM)
-        files_forget(descriptor_of(made));
+        forget(descriptor_of(made));
     if (table[made->call].bytes == BYTES_SCANNED) {
         made->read_position = stream_of(made)->_IO_read_ptr;
         made->read_end = stream_of(made)->_IO_read_end;
     }
     const word *a = made->arguments;
-    made->result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
+    if (is_output(made))
+        run_and_record_output(made, real);
+    else
+        made->result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
     int fd = rule == ON_NEW_FD                       ? (int)made->result
              : rule == ON_NEW_STREAM && made->result ? ((const FILE *)made->result)->_fileno
                                                      : -1;
     if (fd >= 0)
-        files_forget(fd);
+        forget(fd);
     return fd;
 }
 
@@ -144,7 +152,7 @@ INLINE word wrap_character(enum call call, const word *frame, PARAMETERS)
                            : stream->_IO_write_ptr < stream->_IO_write_end;
     if (!real || !is_buffered || file == FILE_NONE || LOAD(open->caller_sp))
         return wrap(call, frame, ARGUMENTS);
-    made.result = real(ARGUMENTS);
+    run(&made, real);
     count(&made, open, file);
     return made.result;
 }

@@ -66,6 +66,8 @@ static const struct {
 #undef VARIADIC
 };
 
+typedef word real_call(word, word, word, word, word, word);
+
 /* One call, as its row of the table sees it. All of this folds away, since the row is constant. */
 struct libc_call {
     enum call call;

@@ -1,0 +1,99 @@
+#include "sampler/wrap/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "sampler/kernel.h"
+#include "sampler/process.h"
+#include "sampler/settings.h"
+
+enum {
+    MEMORY_DEVICES = 1, /* the major number of /dev/null and its kin */
+    FORMATTED_MAX = 4096
+};
+
+enum fate {
+    FATE_UNKNOWN,
+    FATE_KEPT,
+    FATE_DISCARDED
+};
+
+static atomic_uchar fates[SPOOL_STREAMS];
+
+void output_forget(int fd)
+{
+    if (output_is_standard(fd))
+        STORE(fates[fd - STDOUT_FILENO], FATE_UNKNOWN);
+}
+
+/* /dev/null accepts a write without reading its bytes, so they may not be there to copy. */
+static enum fate fate_of(int fd)
+{
+    int saved_errno = errno;
+    struct stat status;
+    bool is_kept = syscall(SYS_fstat, fd, &status) == 0 &&
+                   !(S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES);
+    errno = saved_errno;
+    return is_kept ? FATE_KEPT : FATE_DISCARDED;
+}
+
+/* NULL if the stream is not recorded. */
+static struct spool_output *record_of(int fd)
+{
+    struct spool *target = process_spool();
+    if (!target || !settings.records_output)
+        return NULL;
+    int stream = fd - STDOUT_FILENO;
+    if (LOAD(fates[stream]) == FATE_UNKNOWN)
+        STORE(fates[stream], fate_of(fd));
+    return LOAD(fates[stream]) == FATE_KEPT ? &target->outputs[stream] : NULL;
+}
+
+static void append(struct spool_output *output, const char *bytes, size_t size)
+{
+    uint64_t at = __atomic_fetch_add(&output->bytes, size, __ATOMIC_RELAXED);
+    for (uint64_t end = at + size; at < end;) {
+        bool is_head = at < SPOOL_OUTPUT_PART;
+        if (!is_head && end - at > SPOOL_OUTPUT_PART) {
+            bytes += end - at - SPOOL_OUTPUT_PART;
+            at = end - SPOOL_OUTPUT_PART;
+        }
+        size_t offset = at % SPOOL_OUTPUT_PART;
+        size_t part = (size_t)smaller((int64_t)(end - at), (int64_t)(SPOOL_OUTPUT_PART - offset));
+        memcpy((is_head ? output->head : output->tail) + offset, bytes, part);
+        bytes += part;
+        at += part;
+    }
+}
+
+void output_copy(int fd, const void *bytes, size_t size)
+{
+    struct spool_output *output = record_of(fd);
+    if (output)
+        append(output, bytes, size);
+}
+
+void output_copy_vector(int fd, const struct iovec *parts, size_t size)
+{
+    for (struct spool_output *output = record_of(fd); output && size > 0; parts++) {
+        size_t part = size < parts->iov_len ? size : parts->iov_len;
+        append(output, parts->iov_base, part);
+        size -= part;
+    }
+}
+
+void output_format(int fd, const char *format, va_list values, size_t size)
+{
+    static const char cut[] = "[...]\n";
+    struct spool_output *output = record_of(fd);
+    if (!output)
+        return;
+    char text[smaller((int64_t)size, FORMATTED_MAX) + 1];
+    int length = vsnprintf(text, sizeof text, format, values);
+    append(output, text, (size_t)larger(0, smaller(length, (int64_t)sizeof text - 1)));
+    if (size > FORMATTED_MAX)
+        append(output, cut, strlen(cut));
+}

@@ -1,0 +1,76 @@
+/* Where each writing call of libc_calls.def has its text. Only for libc_calls.c. */
+#ifndef SAMPLER_WRAP_OUTPUT_RULES_H
+#define SAMPLER_WRAP_OUTPUT_RULES_H
+
+#include <errno.h>
+
+#include "sampler/wrap/libc_rules.h"
+#include "sampler/wrap/output.h"
+
+/* The place of a call's format, from 0; its list of values follows. -1 if it has none. */
+INLINE int format_place(enum call call)
+{
+    return call == CALL_vprintf                                  ? 0
+           : call == CALL_vfprintf || call == CALL___vprintf_chk ? 1
+           : call == CALL___vfprintf_chk                         ? 2
+                                                                 : -1;
+}
+
+INLINE bool is_output(const struct libc_call *made)
+{
+    enum byte_rule bytes = table[made->call].bytes;
+    bool has_text =
+        made->call == CALL_write || made->call == CALL_writev ||
+        (table[made->call].class == CLASS_WRITE && bytes != BYTES_NONE && bytes != BYTES_RESULT);
+    return has_text && output_is_standard(descriptor_of(made));
+}
+
+/* Text that only went to the stream's buffer is copied from there. Otherwise it is gone, and is
+ * formatted again. */
+static word print_and_record(real_call *real, const word *a, int place, const FILE *stream)
+{
+    va_list values;
+    va_copy(values, *(va_list *)a[place + 1]);
+    int fd = stream->_fileno;
+    const char *before = stream->_IO_write_ptr;
+    int errno_before = errno;
+    word result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
+
+    size_t size = (size_t)larger((int)result, 0);
+    if (size > 0 && before && (uintptr_t)stream->_IO_write_ptr - (uintptr_t)before == size) {
+        output_copy(fd, before, size);
+    } else if (size > 0) {
+        int errno_after = errno;
+        errno = errno_before; /* for %m */
+        output_format(fd, (const char *)a[place], values, size);
+        errno = errno_after;
+    }
+    va_end(values);
+    return result;
+}
+
+INLINE void run_and_record_output(struct libc_call *made, real_call *real)
+{
+    const word *a = made->arguments;
+    int fd = descriptor_of(made);
+    if (format_place(made->call) >= 0) {
+        made->result = print_and_record(real, (word[]){a[0], a[1], a[2], a[3], a[4], a[5]},
+                                        format_place(made->call), stream_of(made));
+        return;
+    }
+    made->result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
+    size_t size = bytes_moved(made);
+    enum byte_rule rule = table[made->call].bytes;
+    if (size == 0)
+        return;
+    if (made->call == CALL_writev)
+        output_copy_vector(fd, (const struct iovec *)a[1], size);
+    else if (rule == BYTES_CHARACTER)
+        output_copy(fd, &(char){(char)a[0]}, 1);
+    else
+        output_copy(fd, (const void *)a[made->call == CALL_write], size - (rule == BYTES_LINE));
+    if (rule == BYTES_LINE)
+        output_copy(fd, "\n", 1);
+}
+
+#endif

@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# The profile holds a copy of what the program printed.
+
+load profile
+
+# recorded PART [IS_STDERR]: PART is head or tail.
+recorded() {
+    query "$MAP" "SELECT writefile('part.zst', $1) FROM map_outputs
+                  WHERE rank = 0 AND is_stderr = ${2:-0}" >/dev/null
+    zstd -dc part.zst
+}
+
+@test "every way of writing is recorded as the user saw it, under each kind of buffering" {
+    build gcc talks.c plain -fno-builtin
+    build gcc talks.c fortified -D_FORTIFY_SOURCE=2
+    for run in 'plain full' 'plain lines' 'plain unbuffered' 'fortified full' 'fortified lines'; do
+        runs_well -n1 "./${run% *}" "${run#* }"
+        cmp <(recorded head) plain-stdout
+        assert_equal "$(recorded head 1)" "warning 1"
+    done
+}
+
+@test "long output keeps its first and last 16 KiB, and counts the rest" {
+    build gcc talks.c talks
+    runs_well -n1 ./talks much
+    cmp <(recorded head) <(head -c 16384 plain-stdout)
+    cmp <(recorded tail) <(tail -c 16384 plain-stdout)
+    assert_equal "$(query "$MAP" 'SELECT bytes_left_out FROM map_outputs WHERE NOT is_stderr')" \
+        "$(($(wc -c <plain-stdout) - 32768))"
+}
+
+@test "a write of unmapped memory to /dev/null succeeds, and is not recorded" {
+    build gcc talks.c talks
+    runs_well -n1 ./talks nowhere
+    cmp <(recorded head) plain-stdout
+}
+
+@test "a killed program's output is kept" {
+    build gcc talks.c talks
+    profile -n1 ./talks killed
+    cmp <(recorded head) <(./talks full)
+}
+
+@test "MAP_SAMPLER_OUTPUT=0 keeps the output out of the profile" {
+    build gcc talks.c talks
+    runs_well -n1 env MAP_SAMPLER_OUTPUT=0 ./talks full
+    assert_equal "$(query "$MAP" 'SELECT count(*) FROM map_outputs')" 0
+}
