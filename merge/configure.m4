@@ -10,5 +10,5 @@ AS_IF([test "$with_zydis" != no],
            [AS_IF([test "$with_zydis" = yes], [AC_MSG_ERROR([Zydis 4 not found])])
             with_zydis=no])])
 
-AC_CHECK_LIB([stdc++], [__cxa_demangle], [MERGE_LIBS="$MERGE_LIBS -lstdc++ -lm"],
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [MERGE_LIBS="$MERGE_LIBS -lstdc++ -lm -lpthread"],
     [AC_MSG_ERROR([libstdc++, which demangles C++ names, not found])])

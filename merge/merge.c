@@ -1,14 +1,24 @@
-/* The final merge. It holds one pack at a time. */
+/* The final merge. Each of its threads holds one pack at a time. */
 #include "merge/merge.h"
 
 #include <errno.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
+#include "merge/batch.h"
 #include "merge/instruction_time.h"
 #include "merge/map/writer.h"
 #include "merge/pack.h"
 #include "merge/resolve.h"
 #include "merge/sources.h"
+#include "merge/workers.h"
+
+enum {
+    PACKS_IN_BATCH = 8, /* fixed, because rounding depends on which packs are reduced together */
+    MEMORY_FOR_THREADS = 320 << 20,
+    MEMORY_OF_THREAD = 16 << 20, /* and this many times the size of a pack's file: */
+    MEMORY_PER_PACK_BYTE = 5
+};
 
 struct input {
     const char *path;
@@ -17,22 +27,15 @@ struct input {
 };
 
 struct merger {
-    struct digest digest;
-    struct spread *spread;
+    const struct merge_options *options;
+    ARRAY(struct input) inputs;
+    size_t pack_count; /* with those that have no input, being unreadable */
+    unsigned level;
+    struct batch run;
+    size_t ranks_reduced;
     struct usage usage;
     ARRAY(struct spool_call_counts) call_counts; /* for each of the digest's calls */
-    struct error first_failure;
-    int first_failure_code;
 };
-
-static void note_lost_pack(struct merger *merger, const struct error *error)
-{
-    if (!merger->first_failure_code) {
-        merger->first_failure_code = errno;
-        merger->first_failure = *error;
-    }
-    digest_note(&merger->digest, "A node's ranks were left out: %s.", error->text);
-}
 
 /* Where two packs hold one rank, the first to be read wins: so the fullest go first. */
 static int fullest_first(const void *left, const void *right)
@@ -46,19 +49,12 @@ static int fullest_first(const void *left, const void *right)
     return COMPARE(a->position, b->position);
 }
 
-/* Adds a rank's timeline, usage and call counts to the run's, and keeps only what will be written.
- */
+/* Adds a rank's usage and call counts to the run's, and keeps only what will be written. */
 static void reduce_rank(struct merger *merger, struct rank *rank)
 {
-    const size_t rss = ACTIVITY_COUNT + METRIC_RSS;
-    const struct timeline *timeline = &merger->spread->scratch;
-    size_t rss_slots = 0;
-    if (!spread_add(merger->spread, rank))
-        digest_note(&merger->digest, "A damaged timeline was left out; the totals include it.");
-    else if (timeline->in_use[rss])
-        rss_slots = level_slot_count(merger->spread->level, rank->window_ns);
-    if (!usage_add(&merger->usage, rank, timeline->value[rss], rss_slots))
-        digest_note(&merger->digest, "A damaged record of sizes, files and CPUs was cut short.");
+    if (!usage_add(&merger->usage, rank))
+        digest_note(&merger->run.digest,
+                    "A damaged record of sizes, files and CPUs was cut short.");
     free(rank->usage.items);
     rank->usage = (byte_array){0};
 
@@ -67,61 +63,87 @@ static void reduce_rank(struct merger *merger, struct rank *rank)
                         &rank->calls.items[i].counts);
     free(rank->calls.items);
     rank->calls = (typeof(rank->calls)){0};
-    if (!rank->detailed) {
-        free(rank->timeline.items);
-        rank->timeline = (byte_array){0};
-    }
 }
 
-static void take_in_pack(struct merger *merger, const char *path)
+static size_t end_of_batch(const struct merger *merger, size_t number)
 {
-    struct digest *digest = &merger->digest;
-    struct digest pack;
-    struct error error;
-    if (pack_read(path, &pack, &error) < 0) {
-        note_lost_pack(merger, &error);
-        return;
-    }
-    size_t first = digest->ranks.count;
-    if (pack.level <= digest->level) {
-        digest_absorb(digest, &pack);
-    } else {
-        error_set(&error, EAGAIN, "the pack %s was replaced during the merge", path);
-        note_lost_pack(merger, &error);
-    }
-    digest_free(&pack);
+    return MIN((number + 1) * PACKS_IN_BATCH, merger->inputs.count);
+}
 
+static void take_packs(const struct merger *merger, size_t number, struct batch *batch)
+{
+    for (size_t i = number * PACKS_IN_BATCH; i < end_of_batch(merger, number); i++)
+        batch_take_pack(batch, merger->inputs.items[i].path);
+}
+
+/* Nothing is committed before the first batch, so that one can be the run itself. */
+static void *prepare_batch(void *context, size_t number)
+{
+    struct merger *merger = context;
+    if (number == 0) {
+        take_packs(merger, number, &merger->run);
+        return NULL;
+    }
+    struct batch *batch = memory_zeroed(1, sizeof *batch);
+    batch_init(batch, merger->level);
+    take_packs(merger, number, batch);
+    batch_compact(batch);
+    return batch;
+}
+
+static void commit_batch(void *context, size_t number, void *batch)
+{
+    struct merger *merger = context;
+    if (batch) {
+        if (!batch_absorb(&merger->run, batch))
+            take_packs(merger, number, &merger->run);
+        batch_free(batch);
+        free(batch);
+    }
+    struct digest *digest = &merger->run.digest;
     while (merger->call_counts.count < digest->calls.count)
         ARRAY_APPEND(&merger->call_counts, (struct spool_call_counts){0});
-    for (size_t i = first; i < digest->ranks.count; i++)
-        reduce_rank(merger, &digest->ranks.items[i]);
+    while (merger->ranks_reduced < digest->ranks.count)
+        reduce_rank(merger, &digest->ranks.items[merger->ranks_reduced++]);
+
+    size_t left = merger->inputs.count - end_of_batch(merger, number);
+    if (merger->options->progress)
+        merger->options->progress(merger->options->progress_context, merger->pack_count - left,
+                                  merger->pack_count);
 }
 
-static void take_in_packs(struct merger *merger, const char *const *paths, size_t count,
-                          const struct merge_options *options)
+static size_t count_threads(const struct merger *merger)
 {
-    struct input *inputs = memory_zeroed(count, sizeof *inputs);
-    size_t usable = 0;
-    for (size_t i = 0; i < count; i++) {
+    struct stat fullest;
+    if (merger->inputs.count == 0 || stat(merger->inputs.items[0].path, &fullest) < 0)
+        return 1;
+    size_t each = MEMORY_OF_THREAD + MEMORY_PER_PACK_BYTE * (size_t)fullest.st_size;
+    size_t wanted = merger->options->threads ? merger->options->threads : workers_allowed();
+    return MAX(MIN(wanted, MEMORY_FOR_THREADS / each), 1);
+}
+
+static void take_in_packs(struct merger *merger, const char *const *paths)
+{
+    ARRAY_RESERVE(&merger->inputs, merger->pack_count);
+    for (size_t i = 0; i < merger->pack_count; i++) {
         struct error error;
-        inputs[usable] = (struct input){.path = paths[i], .position = i};
-        if (pack_read_summary(paths[i], &inputs[usable].summary, &error) < 0) {
-            note_lost_pack(merger, &error);
+        struct input input = {.path = paths[i], .position = i};
+        if (pack_read_summary(paths[i], &input.summary, &error) < 0) {
+            batch_lose_pack(&merger->run, &error);
             continue;
         }
-        merger->digest.level = MAX(merger->digest.level, inputs[usable].summary.level);
-        usable++;
+        merger->level = MAX(merger->level, input.summary.level);
+        ARRAY_APPEND(&merger->inputs, input);
     }
-    qsort(inputs, usable, sizeof *inputs, fullest_first);
+    qsort(merger->inputs.items, merger->inputs.count, sizeof(struct input), fullest_first);
+    merger->run.digest.level = merger->run.spread->level = merger->level;
 
-    merger->spread = spread_create(merger->digest.level);
-    for (size_t i = 0; i < usable; i++) {
-        take_in_pack(merger, inputs[i].path);
-        if (options->progress)
-            options->progress(options->progress_context, count - usable + i + 1, count);
-    }
-    spread_finish(merger->spread);
-    free(inputs);
+    size_t batches = howmany(merger->inputs.count, PACKS_IN_BATCH);
+    workers_run(&(struct jobs){batches, merger, prepare_batch, commit_batch},
+                count_threads(merger));
+    spread_finish(merger->run.spread);
+    for (uint32_t i = 0; i < merger->usage.hosts.count; i++)
+        merger->usage.hosts.items[i].peak_sum_bytes = batch_peak_rss_bytes(&merger->run, i);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -132,10 +154,10 @@ static int by_rank(const void *left, const void *right)
 static int write_profile(struct merger *merger, const struct merge_options *options,
                          const char *map_path, struct merge_result *result, struct error *error)
 {
-    struct digest *digest = &merger->digest;
+    struct digest *digest = &merger->run.digest;
     qsort(digest->ranks.items, digest->ranks.count, sizeof *digest->ranks.items, by_rank);
     resolve_places(digest, RESOLVE_ALL);
-    instruction_spread(merger->spread, digest);
+    instruction_spread(merger->run.spread, digest);
     struct stacks stacks;
     stacks_build(&stacks, digest);
     struct regions regions;
@@ -159,7 +181,7 @@ static int write_profile(struct merger *merger, const struct merge_options *opti
         .outcome = &outcome,
         .stacks = &stacks,
         .regions = &regions,
-        .spread = merger->spread,
+        .spread = merger->run.spread,
         .usage = &merger->usage,
         .sources = sources,
         .call_counts = merger->call_counts.items,
@@ -177,24 +199,24 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
                 const struct merge_options *options, const char *map_path,
                 struct merge_result *result, struct error *error)
 {
-    struct merger merger = {0};
-    digest_init(&merger.digest, 0);
+    struct merger merger = {.options = options, .pack_count = pack_count};
+    batch_init(&merger.run, 0);
     usage_init(&merger.usage);
-    take_in_packs(&merger, pack_paths, pack_count, options);
+    take_in_packs(&merger, pack_paths);
 
     int status;
-    if (merger.digest.ranks.count > 0)
+    if (merger.run.digest.ranks.count > 0)
         status = write_profile(&merger, options, map_path, result, error);
-    else if (merger.first_failure_code)
-        status = error_set(error, merger.first_failure_code, "nothing to merge: %s",
-                           merger.first_failure.text);
+    else if (merger.run.first_failure_code)
+        status = error_set(error, merger.run.first_failure_code, "nothing to merge: %s",
+                           merger.run.first_failure.text);
     else
         status = error_set(error, EINVAL, "nothing to merge: there are no packs");
 
     int code = errno;
-    digest_free(&merger.digest);
+    batch_free(&merger.run);
     usage_free(&merger.usage);
-    free(merger.spread);
+    free(merger.inputs.items);
     free(merger.call_counts.items);
     errno = code;
     return status;

@@ -25,10 +25,11 @@ int pack_write(const char *const *spool_paths, size_t spool_count, const char *p
 struct merge_options {
     uint32_t ranks; /* as launched; 0 takes it from the spools */
     uint32_t nodes; /* as launched; 0 counts the hosts in the packs */
+    uint32_t threads; /* 0: as many as the affinity mask allows. The result is the same. */
     bool without_sources;
     const char *const *notes; /* added to the profile's own */
     size_t note_count;
-    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
+    void (*progress)(void *context, size_t done, size_t total); /* or NULL; from any thread */
     void *progress_context;
 };
 

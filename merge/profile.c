@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "merge/map/band_table.h"
 #include "merge/map/blobs.h"
 #include "merge/map/columns.h"
 #include "merge/map/recognize.h"
@@ -268,6 +269,7 @@ struct profile *profile_open(const char *path, struct error *error)
     load_outputs(&loader, profile);
     load_series(&loader, profile);
     load_timelines(&loader, profile);
+    load_bands(&loader, profile);
     loader_close(&loader);
     close(fd);
     if (!loader.fault[0])

@@ -3,6 +3,7 @@
 #ifndef MERGE_SPREAD_H
 #define MERGE_SPREAD_H
 
+#include "merge/bands.h"
 #include "merge/digest.h"
 
 struct spread_series {
@@ -24,6 +25,7 @@ struct spread {
     struct spread_series series[SERIES_COUNT];
     struct spread_series instruction[INSTRUCTION_KIND_COUNT]; /* see instruction_spread() */
     struct timeline scratch;                                  /* of the rank last added */
+    struct bands bands;
 };
 
 /* free() releases it. */
@@ -31,6 +33,9 @@ struct spread *spread_create(unsigned level);
 
 /* False, with nothing added, if the rank's timeline is malformed. */
 bool spread_add(struct spread *spread, const struct rank *rank);
+
+/* Both have one level, and neither is finished. */
+void spread_absorb(struct spread *into, const struct spread *from);
 
 void spread_finish(struct spread *spread);
 

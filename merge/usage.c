@@ -15,10 +15,8 @@ void usage_init(struct usage *usage)
 
 void usage_free(struct usage *usage)
 {
-    for (size_t i = 0; i < usage->hosts.count; i++) {
-        free(usage->hosts.items[i].rss_bytes.items);
+    for (size_t i = 0; i < usage->hosts.count; i++)
         free(usage->hosts.items[i].cpus.items);
-    }
     free(usage->hosts.items);
     table_free(&usage->files);
 }
@@ -144,7 +142,7 @@ static void add_cpus(struct used_host *host, const struct rank *rank, struct cur
     }
 }
 
-bool usage_add(struct usage *usage, const struct rank *rank, const uint64_t *rss, size_t slot_count)
+bool usage_add(struct usage *usage, const struct rank *rank)
 {
     while (usage->hosts.count <= rank->host)
         ARRAY_APPEND(&usage->hosts, (struct used_host){0});
@@ -153,10 +151,6 @@ bool usage_add(struct usage *usage, const struct rank *rank, const uint64_t *rss
     host->longest_ns = MAX(host->longest_ns, rank->window_ns);
     host->rss_byte_ns += (double)rank->metric[METRIC_RSS] * (double)rank->window_ns;
     host->largest_peak_bytes = MAX(host->largest_peak_bytes, rank->peak_rss_bytes);
-    while (host->rss_bytes.count < slot_count)
-        ARRAY_APPEND(&host->rss_bytes, 0);
-    for (size_t slot = 0; slot < slot_count; slot++)
-        host->rss_bytes.items[slot] += (float)rss[slot];
 
     struct cursor in = {rank->usage.items, rank->usage.count, false};
     add_sizes(usage, &in);
@@ -169,9 +163,8 @@ struct host_summary usage_summarize_host(const struct used_host *host)
 {
     double longest_ns = (double)MAX(host->longest_ns, 1);
     struct host_summary summary = {.mean_rss_bytes = host->rss_byte_ns / longest_ns};
-    summary.peak_rss_bytes = MAX((double)host->largest_peak_bytes, summary.mean_rss_bytes);
-    for (size_t slot = 0; slot < host->rss_bytes.count; slot++)
-        summary.peak_rss_bytes = MAX(summary.peak_rss_bytes, host->rss_bytes.items[slot]);
+    summary.peak_rss_bytes =
+        MAX((double)MAX(host->largest_peak_bytes, host->peak_sum_bytes), summary.mean_rss_bytes);
 
     uint64_t core_ns[SPOOL_CPUS] = {0};
     bool core_is_allowed[SPOOL_CPUS] = {false};

@@ -37,7 +37,7 @@ struct used_host {
     uint64_t longest_ns;
     double rss_byte_ns;
     uint64_t largest_peak_bytes;
-    ARRAY(float) rss_bytes;      /* by slot */
+    uint64_t peak_sum_bytes;     /* of its ranks together, in any slot; the merge sets it */
     ARRAY(struct used_cpu) cpus; /* by number */
 };
 
@@ -62,10 +62,8 @@ void usage_encode(byte_array *out, const struct spool *spool, const struct host_
 void usage_init(struct usage *usage);
 void usage_free(struct usage *usage);
 
-/* `rss` has the rank's resident memory in each of `slot_count` slots. Returns false if the rank's
- * part is malformed; what came before the fault has been added. */
-bool usage_add(struct usage *usage, const struct rank *rank, const uint64_t *rss,
-               size_t slot_count);
+/* Returns false if the rank's part is malformed; what came before the fault has been added. */
+bool usage_add(struct usage *usage, const struct rank *rank);
 
 /* Keeps the `most` busiest files, in that order, and adds the others to OTHER_FILES_NAME. */
 void usage_keep_busiest_files(struct usage *usage, uint32_t most);

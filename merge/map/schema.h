@@ -49,6 +49,7 @@
     ACTIVITIES(ACTIVITY_COLUMN) ACTIVITIES(WORKER_COLUMN) METRICS(METRIC_COLUMN) ");" \
     "CREATE TABLE map_outputs(rank INTEGER, is_stderr INTEGER, head BLOB, bytes_left_out INTEGER," \
     " tail BLOB);" \
+    "CREATE TABLE map_bands(first_rank INTEGER, last_rank INTEGER, means BLOB);" \
     "CREATE TABLE map_series(name TEXT, kind TEXT, unit TEXT, absent TEXT, slots BLOB);" \
     "CREATE TABLE map_timelines(rank INTEGER, slots BLOB, stacks BLOB);"
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "merge/file.h"
+#include "merge/map/band_table.h"
 #include "merge/map/blobs.h"
 #include "merge/map/database.h"
 #include "merge/map/schema.h"
@@ -201,6 +202,7 @@ static int write_database(int fd, void *context)
     map_write_transfers(&rows, content);
     map_write_outputs(&rows, content->digest);
     write_series(&rows, content);
+    map_write_bands(&rows, content);
     write_timelines(&rows, content);
     rows_begin(&rows, NULL);
     rows_execute(&rows, "COMMIT");
