@@ -24,6 +24,7 @@ enum {
     SPOOL_PATH_BYTES = 128 * 1024,
     SPOOL_NODES = 96 * 1024,
     SPOOL_CELLS = 96 * 1024,
+    SPOOL_STACK_FRAMES = 512, /* the innermost are kept */
     SPOOL_BUILD_ID_BYTES = 32,
     SPOOL_FILES = 128,
     SPOOL_SIZE_BINS = 42,

@@ -85,6 +85,24 @@ static bool is_notable(const struct stacks *stacks, summed_ns ns)
     return ns >= NOTABLE_NS && ns >= NOTABLE_SHARE * stacks->main_ns;
 }
 
+static void note_deep_stacks(struct digest *digest)
+{
+    const struct node *nodes = digest->nodes.records;
+    uint32_t *depths = memory_zeroed(digest->nodes.count, sizeof *depths); /* of truncated stacks */
+    bool is_too_deep = false;
+    for (uint32_t i = 1; i < digest->nodes.count; i++) {
+        if (nodes[i].kind == FRAME_TRUNCATED || depths[nodes[i].parent])
+            depths[i] = depths[nodes[i].parent] + 1;
+        is_too_deep |= depths[i] >= SPOOL_STACK_FRAMES;
+    }
+    free(depths);
+    if (is_too_deep)
+        digest_note(digest,
+                    "Some stacks are deeper than %d frames; " TRUNCATED_NAME
+                    " stands for their outer callers.",
+                    SPOOL_STACK_FRAMES);
+}
+
 static void note_shares(struct digest *digest, const struct stacks *stacks)
 {
     if (is_notable(stacks, stacks->unsampled_ns))
@@ -141,5 +159,6 @@ void notes_add_findings(struct digest *digest, const struct outcome *outcome,
         digest_note(digest, "The MPI library is of an unknown family: its calls are counted and "
                             "timed, but their bytes are not known.");
     note_shares(digest, stacks);
+    note_deep_stacks(digest);
     note_modules(digest, outcome, stacks);
 }

@@ -5,10 +5,11 @@
 
 #include <ucontext.h>
 
+#include "common/spool_format.h"
 #include "sampler/signal/memory.h"
 
 enum {
-    STACK_MAX_DEPTH = 512
+    STACK_MAX_DEPTH = SPOOL_STACK_FRAMES
 };
 
 /* Innermost first. All are return addresses, except the first of an interrupted stack. */
