@@ -23,8 +23,8 @@ int pack_write(const char *const *spool_paths, size_t spool_count, const char *p
                struct error *error);
 
 struct merge_options {
-    uint32_t ranks; /* as launched; 0 takes it from the spools */
-    uint32_t nodes; /* as launched; 0 counts the hosts in the packs */
+    uint32_t ranks;   /* as launched; 0 takes it from the spools */
+    uint32_t nodes;   /* as launched; 0 counts the hosts in the packs */
     uint32_t threads; /* 0: as many as the affinity mask allows. The result is the same. */
     bool without_sources;
     const char *const *notes; /* added to the profile's own */

@@ -53,7 +53,7 @@ most_frames() {
     # They burn 3.06 s of CPU time between them; waiting for a CPU only adds to it.
     assert_equal "$(query out.map "SELECT worker_compute_ns > 0.9 * 255 * 12e6 FROM map_ranks")" 1
     assert_equal "$(query out.map "SELECT total(worker_compute_ns) > 0.5 * 255 * 12e6 FROM map_nodes n
-        JOIN map_functions f ON f.id = n.function WHERE name = 'one_of_many'")" 1
+        JOIN map_functions f ON f.id = n.function WHERE name = 'spin_on'")" 1
 }
 
 @test "past 2,048 threads the program runs on, with a note" {

@@ -65,7 +65,8 @@ static void assert_bands_hold_means(const struct profile *profile, uint32_t widt
             bool runs = 2 * column < slots_of(band->first_rank);
             double seconds = 0;
             for (uint32_t rank = band->first_rank; rank <= band->last_rank && runs; rank++)
-                seconds += (double)(compute_ns(rank, 2 * column) + compute_ns(rank, 2 * column + 1));
+                seconds +=
+                    (double)(compute_ns(rank, 2 * column) + compute_ns(rank, 2 * column + 1));
             seconds /= 2e9 * width;
             assert_near(band->activity[ACTIVITY_COMPUTE][column], seconds, SLOT_SECONDS / 100);
             assert_near(band->activity[ACTIVITY_SLEEP][column], runs * (SLOT_SECONDS - seconds),
