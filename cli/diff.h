@@ -7,7 +7,9 @@
 
 #include "common/error.h"
 
-enum { STATUS_SLOWER = 3 };
+enum {
+    STATUS_SLOWER = 3
+};
 
 struct diff_request {
     const char *baseline;
@@ -16,6 +18,8 @@ struct diff_request {
     bool has_limit;   /* --limit */
     size_t limit;     /* rows of each table; 0 for all */
     double fail_over; /* percent; negative without --fail-over */
+    bool has_noise;   /* --noise */
+    double noise;     /* percent */
 };
 
 /* Returns 0, STATUS_SLOWER, or -1. */

@@ -1,0 +1,209 @@
+/* A comparison as JSON, for scripts and for the viewer. docs/compare.md lists the keys. */
+#include <string.h>
+
+#include "reports/compare/comparison.h"
+#include "reports/lookup.h"
+#include "reports/text.h"
+#include "reports/value.h"
+
+static const char *const side_keys[SIDES] = {"baseline", "current"};
+static const char *const verdict_keys[VERDICT_COUNT] = {"sampling", "noise", "significant"};
+static const char *const list_keys[LIST_COUNT] = {[LIST_ACTIVITIES] = "activities",
+                                                  [LIST_FUNCTIONS] = "functions",
+                                                  [LIST_LINES] = "lines",
+                                                  [LIST_MPI] = "mpi"};
+
+struct writer {
+    const struct comparison *comparison;
+    struct document document;
+    struct pool pool;
+    size_t limit;
+};
+
+#define PUT(object, key, value) document_put(&writer->document, object, key, value)
+#define APPEND(array, value) document_append(&writer->document, array, value)
+
+static json_t *number(double value)
+{
+    double rounded = round(value * 1e6) / 1e6;
+    return json_real(isfinite(rounded) && rounded != 0 ? rounded : 0);
+}
+
+static json_t *index_or_null(uint32_t index)
+{
+    return index == PROFILE_NONE ? json_null() : json_integer(index);
+}
+
+static json_t *raw_text(struct writer *writer, const char *raw)
+{
+    return json_string(text_clean(&writer->pool, raw));
+}
+
+static json_t *both(json_t *baseline, json_t *current)
+{
+    return json_pack("{s:o, s:o}", side_keys[BASELINE], baseline, side_keys[CURRENT], current);
+}
+
+static void put_change(struct writer *writer, json_t *object, const struct change *change)
+{
+    for (int side = 0; side < SIDES; side++)
+        PUT(object, side_keys[side], number(change->of[side].seconds));
+    PUT(object, "change", number(change_seconds(change)));
+    PUT(object, "percent",
+        change->of[BASELINE].seconds > 0 ? number(change_percent(change)) : json_null());
+    PUT(object, "margin", number(change->margin));
+    PUT(object, "verdict", json_string(verdict_keys[change->verdict]));
+}
+
+static void put_run(struct writer *writer, enum side side)
+{
+    const struct compared_run *run = &writer->comparison->runs[side];
+    const struct profile_run *facts = &run->profile->run;
+    PUT(writer->document.root, side_keys[side],
+        json_pack("{s:s, s:s, s:o, s:o, s:I, s:o, s:b, s:b}", "file", run->path, "label",
+                  run->label, "command", raw_text(writer, facts->command), "startTime",
+                  raw_text(writer, facts->start_time), "processes", (json_int_t)facts->processes,
+                  "seconds", number(facts->seconds), "complete", facts->complete, "partial",
+                  facts->was_paused));
+}
+
+static json_t *line_in(struct writer *writer, const struct change_row *row, enum side side)
+{
+    if (row->file[side] == PROFILE_NONE)
+        return json_null();
+    const struct profile *profile = writer->comparison->runs[side].profile;
+    return json_pack("{s:o, s:I}", "file", raw_text(writer, profile->files[row->file[side]].path),
+                     "line", (json_int_t)row->line[side]);
+}
+
+static json_t *bytes_or_null(double bytes)
+{
+    return bytes < 0 ? json_null() : number(bytes);
+}
+
+static void put_row(struct writer *writer, json_t *object, enum list_kind kind,
+                    const struct change_row *row)
+{
+    PUT(object, "name", json_string(row->name));
+    put_change(writer, object, &row->self);
+    if (kind == LIST_FUNCTIONS || kind == LIST_LINES)
+        PUT(object, "total", both(number(row->total[BASELINE]), number(row->total[CURRENT])));
+    if (kind == LIST_FUNCTIONS) {
+        PUT(object, "library", json_string(row->place));
+        PUT(object, "index", index_or_null(row->function[CURRENT]));
+    } else if (kind == LIST_LINES) {
+        PUT(object, "place", json_string(row->place));
+        PUT(object, "source", json_string(row_source(writer->comparison, row, &writer->pool)));
+        PUT(object, "at", both(line_in(writer, row, BASELINE), line_in(writer, row, CURRENT)));
+    } else if (kind == LIST_MPI) {
+        PUT(object, "calls", both(number(row->calls[BASELINE]), number(row->calls[CURRENT])));
+        PUT(object, "bytes",
+            both(bytes_or_null(row->bytes[BASELINE]), bytes_or_null(row->bytes[CURRENT])));
+    }
+}
+
+static void put_list(struct writer *writer, enum list_kind kind)
+{
+    const struct change_list *list = &writer->comparison->lists[kind];
+    size_t count = writer->limit && writer->limit < list->shown ? writer->limit : list->shown;
+    json_t *rows = PUT(writer->document.root, list_keys[kind], json_array());
+    for (size_t i = 0; i < count; i++)
+        put_row(writer, APPEND(rows, json_object()), kind, &list->rows[list->order[i]]);
+    PUT(writer->document.root, pool_format(&writer->pool, "omitted.%s", list_keys[kind]),
+        json_integer((json_int_t)(list->shown - count)));
+}
+
+static void put_setup(struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    json_t *rows = PUT(writer->document.root, "setup", json_array());
+    for (const struct setup_row *row = comparison->setup;
+         row < comparison->setup + comparison->setup_count; row++)
+        APPEND(rows, json_pack("{s:s, s:s, s:s, s:b}", "name", row->name, side_keys[BASELINE],
+                               row->value[BASELINE], side_keys[CURRENT], row->value[CURRENT],
+                               "differs", setup_differs(row)));
+}
+
+static json_t *make_scaling(struct writer *writer)
+{
+    const struct scaling *scaling = &writer->comparison->scaling;
+    if (!scaling->applies)
+        return json_null();
+    json_t *rows = json_array();
+    for (const struct scaling_row *row = scaling->rows; row < scaling->rows + scaling->row_count;
+         row++) {
+        const struct change_row *function =
+            &writer->comparison->lists[LIST_FUNCTIONS].rows[row->row];
+        APPEND(rows, json_pack("{s:s, s:o, s:o, s:o, s:o, s:s}", "name", function->name,
+                               side_keys[BASELINE], number(function->self.of[BASELINE].seconds),
+                               side_keys[CURRENT], number(function->self.of[CURRENT].seconds),
+                               "speedup", number(row->speedup), "lost", number(row->lost),
+                               "verdict", verdict_keys[row->verdict]));
+    }
+    return json_pack("{s:s, s:s, s:o, s:o, s:o, s:o, s:o}", "summary", scaling->summary, "unit",
+                     scaling->unit, "count",
+                     both(number(scaling->count[BASELINE]), number(scaling->count[CURRENT])),
+                     "ideal", number(scaling->ideal), "speedup", number(scaling->speedup),
+                     "efficiency", number(scaling->speedup / scaling->ideal), "functions", rows);
+}
+
+static void put_tree(struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    json_t *nodes = PUT(writer->document.root, "stacks", json_array());
+    for (const struct tree_node *node = comparison->tree;
+         node < comparison->tree + comparison->tree_count; node++) {
+        const struct change_row *function = &comparison->lists[LIST_FUNCTIONS].rows[node->row];
+        json_t *object = APPEND(nodes, json_object());
+        PUT(object, "name", json_string(function->name));
+        PUT(object, "index", index_or_null(function->function[CURRENT]));
+        PUT(object, "parent", index_or_null(node->parent));
+        put_change(writer, object, &node->total);
+    }
+    PUT(writer->document.root, "omitted.stacks",
+        json_integer((json_int_t)comparison->tree_omitted));
+}
+
+static json_t *make_check(const struct comparison *comparison)
+{
+    static const char *const results[] = {
+        [CHECK_PASSED] = "passed", [CHECK_SLOWER] = "slower", [CHECK_UNDECIDED] = "undecided"};
+    if (comparison->check == CHECK_NOT_ASKED)
+        return json_null();
+    return json_pack("{s:o, s:s}", "limitPercent", number(comparison->check_percent), "result",
+                     results[comparison->check]);
+}
+
+struct document comparison_json(const struct comparison *comparison, size_t limit, bool with_tree)
+{
+    struct writer *writer = &(struct writer){.comparison = comparison,
+                                             .document = document_create("map-profile comparison"),
+                                             .limit = limit};
+    json_t *root = writer->document.root;
+    for (enum side side = 0; side < SIDES; side++)
+        put_run(writer, side);
+    PUT(root, "headline", json_string(comparison->headline));
+    put_change(writer, PUT(root, "runTime", json_object()), &comparison->run_time);
+    PUT(root, "check", make_check(comparison));
+    json_t *warnings = PUT(root, "warnings", json_array());
+    for (size_t i = 0; i < comparison->warning_count; i++)
+        APPEND(warnings, json_string(comparison->warnings[i]));
+    PUT(root, "noisePercent", number(100 * noise_allowance(comparison)));
+    PUT(root, "significant", json_integer((json_int_t)comparison->significant_count));
+
+    for (enum list_kind kind = 0; kind < LIST_COUNT; kind++)
+        put_list(writer, kind);
+    put_setup(writer);
+    PUT(root, "scaling", make_scaling(writer));
+    json_t *points = PUT(root, "alignment", json_array());
+    for (size_t i = 0; i < comparison->point_count; i++) {
+        const double *at = comparison->points[i].at;
+        APPEND(points, both(number(at[BASELINE]), number(at[CURRENT])));
+    }
+    if (with_tree)
+        put_tree(writer);
+
+    writer->document.failed |= writer->pool.failed;
+    pool_free(&writer->pool);
+    return writer->document;
+}

@@ -1,0 +1,96 @@
+#include "reports/compare/loose_name.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define UNKNOWN_MARK "[unknown in "
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+const char *loose_library_name(struct pool *pool, const char *name)
+{
+    const char *suffix = strstr(name, ".so");
+    if (!suffix)
+        return name;
+    const char *end = name;
+    while (end < suffix && !(*end == '-' && isdigit((unsigned char)end[1 + (end[1] == 'r')])))
+        end++;
+    return pool_format(pool, "%.*s.so", (int)(end - name), name);
+}
+
+/* The C library picks one of several builds of a routine, by processor. */
+static size_t length_without_variant(const char *name)
+{
+    static const char *const variants[] = {
+        "_avx",     "_evex",   "_sse",     "_ssse", "_erms",    "_fma",      "_sve",
+        "_simd",    "_a64fx",  "_asimd",   "_mops", "_zva",     "_thunderx", "_power",
+        "_generic", "_falkor", "_kunpeng", "_emag", "_aarch64", NULL};
+    for (const char *at = name; (at = strchr(at, '_')); at++)
+        for (const char *const *variant = variants; *variant; variant++)
+            if (starts_with(at, *variant))
+                return (size_t)(at - name);
+    return strlen(name);
+}
+
+/* How much to pass over at `at`, outside any brackets. */
+static size_t decoration_length(const char *at)
+{
+    static const char *const decorations[] = {
+        "__cxx11::", "__1::", "[abi:cxx11]", "(anonymous namespace)::", " const", NULL};
+    for (const char *const *decoration = decorations; *decoration; decoration++)
+        if (starts_with(at, *decoration))
+            return strlen(*decoration);
+    return 0;
+}
+
+/* Copies in lower case, without template arguments and parameters. */
+static size_t copy_bare(char *bare, const char *name, size_t length)
+{
+    size_t used = 0, depth = 0;
+    for (const char *at = name; at < name + length; at++) {
+        size_t skipped = depth ? 0 : decoration_length(at);
+        if (skipped) {
+            at += skipped - 1;
+        } else if (!depth && starts_with(at, "operator")) {
+            size_t word = strlen("operator");
+            word += starts_with(at + word, "()") ? 2 : strspn(at + word, "<>=-");
+            memcpy(bare + used, at, word);
+            used += word;
+            at += word - 1;
+        } else if (*at == '<' || *at == '(') {
+            depth++;
+        } else if (depth) {
+            depth -= *at == '>' || *at == ')';
+        } else {
+            bare[used++] = (char)tolower((unsigned char)*at);
+        }
+    }
+    return used;
+}
+
+const char *loose_function_name(struct pool *pool, const char *name, bool is_in_runtime)
+{
+    if (starts_with(name, UNKNOWN_MARK))
+        return loose_library_name(pool, name);
+    if (is_in_runtime)
+        name += strspn(name, "_");
+    const char *region = strstr(name, REGION_MARK);
+    size_t length = region          ? (size_t)(region - name)
+                    : is_in_runtime ? length_without_variant(name)
+                                    : strlen(name);
+    char *bare = pool_array(pool, strlen(name) + 1, 1);
+    if (!bare)
+        return "";
+    size_t used = copy_bare(bare, name, length);
+    while (used > 1 && bare[used - 1] == '_')
+        used--;
+    bare[used] = '\0';
+
+    /* On x86-64, one routine serves as both. */
+    if (is_in_runtime && strcmp(bare, "memmove") == 0)
+        return "memcpy";
+    return region ? pool_format(pool, "%s" REGION_MARK, bare) : bare;
+}
