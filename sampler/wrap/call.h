@@ -7,6 +7,8 @@
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/timed_calls.h"
 
+#define INLINE __attribute__((always_inline)) static inline
+
 /* Every argument and result of a wrapped function is an integer or a pointer, so wrappers pass
  * them on as machine words, and need no prototypes. */
 typedef uintptr_t word;
@@ -83,7 +85,7 @@ static inline void count_size(struct counter counter, enum size_kind kind, uint6
 }
 
 /* NULL inside another wrapped call, which owns the time and the bytes beneath it. */
-static inline struct open_call *call_enter(enum call call, const word *frame)
+INLINE struct open_call *call_enter(enum call call, const word *frame)
 {
     struct open_call *open = own_open_call();
     if (LOAD(open->caller_sp)) {

@@ -112,7 +112,7 @@ static bool change_signal_mask(int how)
 
 INLINE word wrap(enum call call, const word *frame, PARAMETERS)
 {
-    struct libc_call made = {.call = call, .arguments = {ARGUMENTS}};
+    struct libc_call made = {.call = call, .arguments = (word[]){ARGUMENTS}};
     real_call *real = LOAD(reals[call]);
     if (!real)
         return call_unresolved(call, (word[]){ARGUMENTS});
@@ -142,7 +142,7 @@ INLINE word wrap(enum call call, const word *frame, PARAMETERS)
 /* A character that goes only to the buffer is the program's computing, and too quick to time. */
 INLINE word wrap_character(enum call call, const word *frame, PARAMETERS)
 {
-    struct libc_call made = {.call = call, .arguments = {ARGUMENTS}};
+    struct libc_call made = {.call = call, .arguments = (word[]){ARGUMENTS}};
     const FILE *stream = stream_of(&made);
     real_call *real = LOAD(reals[call]);
     struct open_call *open = own_open_call();

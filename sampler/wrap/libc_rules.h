@@ -6,8 +6,6 @@
 
 #include "sampler/wrap/call.h"
 
-#define INLINE __attribute__((always_inline)) static inline
-
 #define STREAM_IS_FILE 0x2000 /* glibc's _IO_IS_FILEBUF, without which _fileno means nothing */
 
 enum call_class {
@@ -71,7 +69,7 @@ typedef word real_call(word, word, word, word, word, word);
 /* One call, as its row of the table sees it. All of this folds away, since the row is constant. */
 struct libc_call {
     enum call call;
-    word arguments[6];
+    const word *arguments; /* an array here would keep the struct in memory, and stop the folding */
     const char *read_position; /* in the stream's buffer, before the call */
     const char *read_end;
     word result;
