@@ -234,7 +234,7 @@ static void load_timelines(struct loader *loader, struct profile *profile)
                                             sizeof *rank, compare_rank);
         if (rank)
             rank->detailed = true;
-        if (!blob_get_cells(timeline->stacks, profile, NULL, NULL) ||
+        if (!blob_get_cells(timeline->stacks, profile, THREAD_MAIN, NULL, NULL) ||
             (timeline->rank != PROFILE_NONE &&
              (!rank || !blob_get_timeline(timeline->slots, profile->slot_count, slots))))
             loader_fail(loader, "a timeline is malformed");
@@ -296,14 +296,26 @@ static int not_detailed(uint32_t rank, struct error *error)
     return error_set(error, ENOENT, "the profile holds only the totals of rank %u", rank);
 }
 
-int profile_stack_seconds(const struct profile *profile, uint32_t rank,
-                          profile_stack_visitor *visit, void *context, struct error *error)
+static int visit_stacks(const struct profile *profile, uint32_t rank, enum thread_class threads,
+                        profile_stack_visitor *visit, void *context, struct error *error)
 {
     const struct stored_timeline *timeline = find_timeline(profile, rank);
     if (!timeline)
         return not_detailed(rank, error);
-    blob_get_cells(timeline->stacks, profile, visit, context);
+    blob_get_cells(timeline->stacks, profile, threads, visit, context);
     return 0;
+}
+
+int profile_stack_seconds(const struct profile *profile, uint32_t rank,
+                          profile_stack_visitor *visit, void *context, struct error *error)
+{
+    return visit_stacks(profile, rank, THREAD_MAIN, visit, context, error);
+}
+
+int profile_worker_seconds(const struct profile *profile, uint32_t rank,
+                           profile_stack_visitor *visit, void *context, struct error *error)
+{
+    return visit_stacks(profile, rank, THREAD_WORKER, visit, context, error);
 }
 
 int profile_rank_series(const struct profile *profile, uint32_t rank,

@@ -304,6 +304,10 @@ typedef void profile_stack_visitor(void *context, uint32_t node, enum activity a
 int profile_stack_seconds(const struct profile *profile, uint32_t rank,
                           profile_stack_visitor *visit, void *context, struct error *error);
 
+/* The same for the time of THREAD_WORKER threads. */
+int profile_worker_seconds(const struct profile *profile, uint32_t rank,
+                           profile_stack_visitor *visit, void *context, struct error *error);
+
 /* A detailed rank's own timeline. `slots` has room for profile->slot_count. */
 struct profile_rank_slot {
     double activity_seconds[ACTIVITY_COUNT];

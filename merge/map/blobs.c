@@ -191,14 +191,14 @@ static double get_weight(struct cursor *in)
     return (double)get_number(in) + 1;
 }
 
-bool blob_get_cells(struct cursor in, const struct profile *profile, profile_stack_visitor *visit,
-                    void *context)
+bool blob_get_cells(struct cursor in, const struct profile *profile, enum thread_class thread_class,
+                    profile_stack_visitor *visit, void *context)
 {
     for (uint64_t track = 0; in.left > 0;) {
         track += get_below(&in, track_of((uint32_t)profile->node_count, 0, 0) - track);
         double seconds = (double)get_number(&in) / 1e9;
         size_t count = get_count(&in, SIZE_MAX);
-        bool is_wanted = visit && track_thread_class(track) == THREAD_MAIN &&
+        bool is_wanted = visit && track_thread_class(track) == thread_class &&
                          track_activity(track) < ACTIVITY_COUNT;
 
         struct cursor places = in;

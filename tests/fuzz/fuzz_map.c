@@ -26,6 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cursor blob = {data, size, false};
     blob_get_spread(blob, shape.slot_count, 1, spreads);
     blob_get_timeline(blob, shape.slot_count, slots);
-    blob_get_cells(blob, &shape, check_stretch, &shape);
+    blob_get_cells(blob, &shape, THREAD_MAIN, check_stretch, &shape);
     return 0;
 }
