@@ -38,6 +38,7 @@ AC_MSG_NOTICE([
   map-profile $PACKAGE_VERSION
   Prefix:        $prefix
   Slurm plugin:  $with_slurm
+  Viewer:        $with_viewer
   PMIx identity: $with_pmix
   Unit tests:    $have_cmocka
 ])

@@ -1,0 +1,101 @@
+/* The code: libraries, sources, functions, the tree of stacks and what its instructions were. */
+#include <string.h>
+
+#include "reports/instructions.h"
+#include "reports/lookup.h"
+#include "reports/viewer/payload.h"
+
+static void add_libraries(struct payload *payload)
+{
+    json_t *libraries = payload_put(payload, "libraries", json_array());
+    for (size_t i = 0; i < payload->profile->library_count; i++) {
+        const struct profile_library *library = &payload->profile->libraries[i];
+        payload_append(payload, libraries,
+                       json_pack("{s:o, s:o, s:b, s:b, s:o}", "name", payload_text(library->name),
+                                 "path", payload_text(library->path), "hasLines",
+                                 library->has_lines, "isRuntime", library->is_runtime, "compiler",
+                                 payload_text(library->compiler)));
+    }
+}
+
+static void add_files(struct payload *payload)
+{
+    json_t *files = payload_put(payload, "files", json_array());
+    for (size_t i = 0; i < payload->profile->file_count; i++) {
+        const struct profile_file *file = &payload->profile->files[i];
+        payload_append(
+            payload, files,
+            json_pack("{s:o, s:o}", "path", payload_text(file->path), "text",
+                      file->text ? payload_bytes(file->text, strlen(file->text)) : json_null()));
+    }
+}
+
+static void add_functions(struct payload *payload)
+{
+    const struct profile_function *functions = payload->profile->functions;
+    size_t count = payload->profile->function_count;
+    json_t *names = payload_put(payload, "functions.name", json_array());
+    for (size_t i = 0; i < count; i++)
+        payload_append(payload, names, payload_text(functions[i].name));
+    payload_put(payload, "functions.library",
+                PAYLOAD_INDEXES(payload, count, functions[i].library));
+    payload_put(payload, "functions.file", PAYLOAD_INDEXES(payload, count, functions[i].file));
+    const uint32_t *calls = lookup_calls(&payload->pool, payload->profile);
+    payload_put(payload, "functions.call", calls ? payload_indexes(calls, count) : NULL);
+}
+
+static void add_nodes(struct payload *payload)
+{
+    const struct profile_node *nodes = payload->profile->nodes;
+    size_t count = payload->profile->node_count;
+    payload_put(payload, "nodes.parent", PAYLOAD_INDEXES(payload, count, nodes[i].parent));
+    payload_put(payload, "nodes.function", PAYLOAD_INDEXES(payload, count, nodes[i].function));
+    payload_put(payload, "nodes.file", PAYLOAD_INDEXES(payload, count, nodes[i].file));
+    payload_put(payload, "nodes.line", PAYLOAD_INDEXES(payload, count, nodes[i].line));
+    payload_put(payload, "nodes.inlined", PAYLOAD_INDEXES(payload, count, nodes[i].inlined));
+    payload_put(payload, "nodes.region", PAYLOAD_INDEXES(payload, count, nodes[i].region));
+}
+
+static void add_regions(struct payload *payload)
+{
+    json_t *regions = payload_put(payload, "regions", json_array());
+    for (size_t i = 0; i < payload->profile->region_count; i++) {
+        const struct profile_region *region = &payload->profile->regions[i];
+        payload_append(payload, regions,
+                       json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "function",
+                                 payload_index(region->function), "file",
+                                 payload_index(region->file), "line", json_integer(region->line),
+                                 "threads", json_integer(region->threads), "workSeconds",
+                                 payload_number(region->work_seconds), "waitSeconds",
+                                 payload_number(region->wait_seconds)));
+    }
+}
+
+static void add_instructions(struct payload *payload)
+{
+    const struct profile *profile = payload->profile;
+    payload_put(payload, "instructionsAbsent", payload_text(instructions_absent(profile)));
+    json_t *kinds = payload_put(payload, "instructions", json_array());
+    for (int kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++) {
+        json_t *entry = payload_append(payload, kinds,
+                                       json_pack("{s:s, s:i}", "name", instruction_table[kind].name,
+                                                 "traits", (int)instruction_table[kind].traits));
+        payload_set(payload, entry, "series", payload_series(payload, &profile->instruction[kind]));
+        payload_set(payload, entry, "main",
+                    PAYLOAD_FLOATS(payload, profile->node_count,
+                                   profile->nodes[i].instructions.main[kind]));
+        payload_set(payload, entry, "workers",
+                    PAYLOAD_FLOATS(payload, profile->node_count,
+                                   profile->nodes[i].instructions.workers[kind]));
+    }
+}
+
+void payload_add_code(struct payload *payload)
+{
+    add_libraries(payload);
+    add_files(payload);
+    add_functions(payload);
+    add_nodes(payload);
+    add_regions(payload);
+    add_instructions(payload);
+}

@@ -1,0 +1,139 @@
+/* The run as a whole: its ranks, hosts, calls, files and output. */
+#include <string.h>
+
+#include "reports/viewer/payload.h"
+
+static void add_facts(struct payload *payload)
+{
+    const struct profile *profile = payload->profile;
+    const struct profile_run *run = &profile->run;
+    const struct {
+        const char *key;
+        json_t *value;
+    } facts[] = {
+        {"run.command", payload_text(run->command)},
+        {"run.executable", payload_text(run->executable)},
+        {"run.program", payload_text(run->program)},
+        {"run.startTime", payload_text(run->start_time)},
+        {"run.architecture", payload_text(run->architecture)},
+        {"run.cpuModel", payload_text(run->cpu_model)},
+        {"run.mpiLibrary", payload_text(run->mpi_library)},
+        {"run.ranksMissing", payload_text(run->ranks_missing)},
+        {"run.processes", json_integer(run->processes)},
+        {"run.nodes", json_integer(run->nodes)},
+        {"run.threads", json_integer(run->threads)},
+        {"run.complete", json_boolean(run->complete)},
+        {"run.seconds", payload_number(run->seconds)},
+        {"run.intervalSeconds", payload_number(run->interval_seconds)},
+        {"run.samples", payload_number((double)run->samples)},
+    };
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        payload_put(payload, facts[i].key, facts[i].value);
+
+    json_t *notes = payload_put(payload, "notes", json_array());
+    for (size_t i = 0; i < profile->note_count; i++)
+        payload_append(payload, notes, payload_text(profile->notes[i]));
+}
+
+static void add_ranks(struct payload *payload)
+{
+    const struct profile_rank *ranks = payload->profile->ranks;
+    size_t count = payload->profile->rank_count;
+    payload_put(payload, "ranks.count", json_integer((json_int_t)count));
+    payload_put(payload, "ranks.rank", PAYLOAD_INDEXES(payload, count, ranks[i].rank));
+    payload_put(payload, "ranks.host", PAYLOAD_INDEXES(payload, count, ranks[i].host));
+    payload_put(payload, "ranks.seconds", PAYLOAD_FLOATS(payload, count, ranks[i].seconds));
+    payload_put(payload, "ranks.peakMemory",
+                PAYLOAD_FLOATS(payload, count, ranks[i].peak_rss_bytes));
+
+    json_t *activities = payload_put(payload, "ranks.activity", json_array());
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        payload_append(payload, activities,
+                       PAYLOAD_FLOATS(payload, count, ranks[i].activity_seconds[activity]));
+    json_t *metrics = payload_put(payload, "ranks.metric", json_array());
+    for (int metric = 0; metric < METRIC_COUNT; metric++)
+        payload_append(payload, metrics, PAYLOAD_FLOATS(payload, count, ranks[i].metric[metric]));
+}
+
+static void add_hosts(struct payload *payload)
+{
+    json_t *hosts = payload_put(payload, "hosts", json_array());
+    for (size_t i = 0; i < payload->profile->host_count; i++) {
+        const struct profile_host *host = &payload->profile->hosts[i];
+        payload_append(payload, hosts,
+                       json_pack("{s:o, s:o, s:o}", "name", payload_text(host->name), "memory",
+                                 payload_number((double)host->memory_bytes), "peakMemory",
+                                 payload_number(host->peak_rss_bytes)));
+    }
+}
+
+static void add_calls(struct payload *payload)
+{
+    json_t *calls = payload_put(payload, "calls", json_array());
+    for (size_t i = 0; i < payload->profile->call_count; i++) {
+        const struct profile_call *call = &payload->profile->calls[i];
+        payload_append(payload, calls,
+                       json_pack("{s:o, s:i, s:b, s:b, s:o, s:o, s:o, s:o}", "name",
+                                 payload_text(call->name), "activity", (int)call->activity, "isMpi",
+                                 call->is_mpi, "hasBytes", call->has_bytes, "calls",
+                                 payload_number((double)call->calls), "sent",
+                                 payload_number((double)call->bytes_sent), "received",
+                                 payload_number((double)call->bytes_received), "seconds",
+                                 payload_number(call->seconds)));
+    }
+}
+
+static void add_sizes(struct payload *payload)
+{
+    static const char *const keys[SIZE_KIND_COUNT] = {
+        [SIZES_MPI_P2P] = "sizes.mpiP2p",
+        [SIZES_MPI_COLLECTIVE] = "sizes.mpiCollective",
+        [SIZES_READ] = "sizes.read",
+        [SIZES_WRITE] = "sizes.write",
+    };
+    for (int kind = 0; kind < SIZE_KIND_COUNT; kind++) {
+        json_t *bins = keys[kind] ? payload_put(payload, keys[kind], json_array()) : NULL;
+        for (size_t bin = 0; bins && bin < SPOOL_SIZE_BINS; bin++)
+            payload_append(payload, bins,
+                           payload_number((double)payload->profile->sizes[kind][bin]));
+    }
+}
+
+static void add_io_files(struct payload *payload)
+{
+    json_t *files = payload_put(payload, "ioFiles", json_array());
+    for (size_t i = 0; i < payload->profile->io_file_count; i++) {
+        const struct profile_io_file *file = &payload->profile->io_files[i];
+        payload_append(payload, files,
+                       json_pack("{s:o, s:o, s:o, s:o, s:o}", "path", payload_text(file->path),
+                                 "ranks", json_integer(file->ranks), "read",
+                                 payload_number((double)file->bytes_read), "written",
+                                 payload_number((double)file->bytes_written), "seconds",
+                                 payload_number(file->seconds)));
+    }
+}
+
+static void add_outputs(struct payload *payload)
+{
+    json_t *outputs = payload_put(payload, "outputs", json_array());
+    for (size_t i = 0; i < payload->profile->output_count; i++) {
+        const struct profile_output *output = &payload->profile->outputs[i];
+        payload_append(payload, outputs,
+                       json_pack("{s:o, s:b, s:o, s:o, s:o}", "rank", json_integer(output->rank),
+                                 "isStderr", output->is_stderr, "head",
+                                 payload_bytes(output->head, strlen(output->head)), "leftOut",
+                                 payload_number((double)output->bytes_left_out), "tail",
+                                 payload_bytes(output->tail, strlen(output->tail))));
+    }
+}
+
+void payload_add_run(struct payload *payload)
+{
+    add_facts(payload);
+    add_ranks(payload);
+    add_hosts(payload);
+    add_calls(payload);
+    add_sizes(payload);
+    add_io_files(payload);
+    add_outputs(payload);
+}

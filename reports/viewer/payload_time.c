@@ -1,0 +1,147 @@
+/* What changes over time: the series, when each stack ran, and the bands of ranks. */
+#include "reports/viewer/payload.h"
+
+json_t *payload_series(struct payload *payload, const struct profile_series *series)
+{
+    if (!series->slots)
+        return json_null();
+    size_t count = payload->profile->slot_count;
+    float *values = pool_array(&payload->pool, 4 * count, sizeof *values);
+    for (size_t i = 0; values && i < count; i++) {
+        values[i] = (float)series->slots[i].min;
+        values[count + i] = (float)series->slots[i].max;
+        values[2 * count + i] = (float)series->slots[i].mean;
+        values[3 * count + i] = (float)series->slots[i].sum;
+    }
+    return values ? payload_floats(values, 4 * count) : NULL;
+}
+
+static void add_series(struct payload *payload)
+{
+    const struct profile *profile = payload->profile;
+    json_t *activities = payload_put(payload, "activities", json_array());
+    for (int i = 0; i < ACTIVITY_COUNT; i++)
+        payload_append(payload, activities,
+                       json_pack("{s:s, s:o}", "name", activity_names[i], "series",
+                                 payload_series(payload, &profile->activity[i])));
+    json_t *metrics = payload_put(payload, "metrics", json_array());
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        const struct metric_info *info = &metric_table[i];
+        payload_append(payload, metrics,
+                       json_pack("{s:s, s:s, s:s, s:b, s:o, s:o}", "name", info->name, "title",
+                                 info->title, "unit", info->unit, "isCounter",
+                                 info->kind == METRIC_COUNTER, "absent",
+                                 payload_text(profile->metric[i].absent), "series",
+                                 payload_series(payload, &profile->metric[i])));
+    }
+}
+
+/* Without its arrays, it only counts. */
+struct cells {
+    size_t count;
+    uint32_t *node;
+    uint32_t *when; /* from the top: activity (8 bits), first slot (12), number of slots (12) */
+    float *seconds;
+};
+
+_Static_assert(SPOOL_SLOTS < 1 << 12, "a slot and a number of slots fit in 12 bits");
+
+static void add_cell(void *context, uint32_t node, enum activity activity, size_t first_slot,
+                     size_t slot_count, double seconds)
+{
+    struct cells *cells = context;
+    if (cells->node) {
+        cells->node[cells->count] = node;
+        cells->when[cells->count] =
+            (uint32_t)((size_t)activity << 24 | first_slot << 12 | slot_count);
+        cells->seconds[cells->count] = (float)seconds;
+    }
+    cells->count++;
+}
+
+static json_t *cells_of(struct payload *payload, typeof(profile_stack_seconds) *walk, uint32_t rank)
+{
+    struct error ignored; /* only ranks with stacks are asked for */
+    struct pool pool = {0};
+    struct cells cells = {0};
+    walk(payload->profile, rank, add_cell, &cells, &ignored);
+    cells = (struct cells){.node = pool_array(&pool, cells.count, sizeof *cells.node),
+                           .when = pool_array(&pool, cells.count, sizeof *cells.when),
+                           .seconds = pool_array(&pool, cells.count, sizeof *cells.seconds)};
+    json_t *result = NULL;
+    if (!pool.failed) {
+        walk(payload->profile, rank, add_cell, &cells, &ignored);
+        result = json_pack("{s:o, s:o, s:o}", "node", payload_indexes(cells.node, cells.count),
+                           "when", payload_indexes(cells.when, cells.count), "seconds",
+                           payload_floats(cells.seconds, cells.count));
+    }
+    pool_free(&pool);
+    return result;
+}
+
+static json_t *stacks_of(struct payload *payload, uint32_t rank)
+{
+    return json_pack("{s:o, s:o}", "main", cells_of(payload, profile_stack_seconds, rank),
+                     "workers", cells_of(payload, profile_worker_seconds, rank));
+}
+
+static void add_detailed_rank(struct payload *payload, json_t *list,
+                              const struct profile_rank *rank)
+{
+    size_t count = payload->profile->slot_count;
+    struct profile_rank_slot *slots = pool_array(&payload->pool, count, sizeof *slots);
+    struct error ignored;
+    if (!slots || profile_rank_series(payload->profile, rank->rank, slots, &ignored) != 0)
+        return;
+    json_t *entry = payload_append(
+        payload, list,
+        json_pack("{s:o, s:o, s:o, s:o, s:o}", "rank", json_integer(rank->rank), "host",
+                  payload_index(rank->host), "seconds", payload_number(rank->seconds), "ending",
+                  payload_text(rank->ending), "stacks", stacks_of(payload, rank->rank)));
+    payload_set(payload, entry, "activity",
+                PAYLOAD_FLOATS(payload, ACTIVITY_COUNT * count,
+                               slots[i % count].activity_seconds[i / count]));
+    payload_set(payload, entry, "metric",
+                PAYLOAD_FLOATS(payload, METRIC_COUNT * count, slots[i % count].metric[i / count]));
+}
+
+static float band_value(const float *values, size_t column)
+{
+    return values ? values[column] : 0;
+}
+
+static void add_bands(struct payload *payload)
+{
+    const struct profile_band *bands = payload->profile->bands;
+    size_t count = payload->profile->band_count;
+    size_t width = payload->profile->band_columns;
+    payload_put(payload, "bands.columns", json_integer((json_int_t)width));
+    payload_put(payload, "bands.columnSlots",
+                json_integer((json_int_t)payload->profile->band_column_slots));
+    payload_put(payload, "bands.firstRank", PAYLOAD_INDEXES(payload, count, bands[i].first_rank));
+    payload_put(payload, "bands.lastRank", PAYLOAD_INDEXES(payload, count, bands[i].last_rank));
+    json_t *activities = payload_put(payload, "bands.activity", json_array());
+    for (int kind = 0; kind < ACTIVITY_COUNT; kind++)
+        payload_append(payload, activities,
+                       PAYLOAD_FLOATS(payload, count * width,
+                                      band_value(bands[i / width].activity[kind], i % width)));
+    json_t *metrics = payload_put(payload, "bands.metric", json_array());
+    for (int kind = 0; kind < METRIC_COUNT; kind++)
+        payload_append(payload, metrics,
+                       PAYLOAD_FLOATS(payload, count * width,
+                                      band_value(bands[i / width].metric[kind], i % width)));
+}
+
+void payload_add_time(struct payload *payload)
+{
+    const struct profile *profile = payload->profile;
+    payload_put(payload, "slotCount", json_integer((json_int_t)profile->slot_count));
+    payload_put(payload, "slotSeconds", payload_number(profile->slot_seconds));
+    add_series(payload);
+    payload_put(payload, "stacks", stacks_of(payload, PROFILE_NONE));
+    json_t *detailed = payload_put(payload, "detailed", json_array());
+    for (size_t i = 0; i < profile->rank_count; i++)
+        if (profile->ranks[i].detailed)
+            add_detailed_rank(payload, detailed, &profile->ranks[i]);
+    add_bands(payload);
+}

@@ -1,0 +1,169 @@
+// The bar at the top: what was run, and the choices that apply to every view.
+import type { JSX } from 'preact';
+import { baseName, formatSeconds, plural } from './format';
+import { SHORTCUTS } from './keys';
+import { MetricsMenu } from './metrics/menu';
+import { GRAPH_HEIGHT, useGraphHeight } from './metrics/panel';
+import type { ProfileData } from './payload';
+import { resetLayout, useSetting } from './settings';
+import { Choice } from './ui/bits';
+import { Menu } from './ui/menu';
+import { tooltip } from './ui/tooltip';
+import { useView } from './view';
+
+/** How a profile was made. */
+export function RunFacts({ data }: { data: ProfileData }): JSX.Element {
+    const { run } = data;
+    const facts = [
+        ['File', data.path],
+        ['Command', run.command],
+        ['Started', run.startTime],
+        ['Ran for', formatSeconds(run.seconds)],
+        ['Size', `${plural(run.processes, 'rank')}, ${plural(run.nodes, 'node')}, up to ${plural(run.threads, 'thread')}`],
+        ['Machine', `${run.architecture} ${run.cpuModel}`],
+        ['MPI', run.mpiLibrary],
+        ['Samples', `${plural(run.samples, 'sample')}, every ${formatSeconds(run.intervalSeconds)}`],
+    ];
+    return (
+        <dl class="facts">
+            {facts.map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}
+        </dl>
+    );
+}
+
+function RankChoice(): JSX.Element | null {
+    const { profile, scope, update } = useView();
+    const { detailed, hosts, ranks } = profile.data;
+    if (ranks.count < 2) return null;
+    return (
+        <select
+            aria-label="Rank"
+            value={scope.rank?.rank ?? ''}
+            onChange={(event) => update({ rank: event.currentTarget.value })}
+        >
+            <option value="">All {plural(ranks.count, 'rank')}</option>
+            {detailed.map(({ rank, host, ending }) => (
+                <option key={rank} value={rank}>
+                    Rank {rank} on {hosts[host]?.name}
+                    {ending && `, ${ending}`}
+                </option>
+            ))}
+            {detailed.length < ranks.count && (
+                <option disabled>The others have totals only: see Histograms and Heat Map</option>
+            )}
+        </select>
+    );
+}
+
+function ViewMenu(): JSX.Element {
+    const [theme, setTheme] = useSetting('theme', 'system');
+    const [palette, setPalette] = useSetting('palette', 'standard');
+    const [showsSource, setShowsSource] = useSetting('layout.source', true);
+    const [height, setHeight] = useGraphHeight();
+    return (
+        <Menu title="View">
+            <div class="settings">
+                Theme
+                <Choice
+                    label="Theme"
+                    options={[['system', 'System'], ['light', 'Light'], ['dark', 'Dark']]}
+                    value={theme}
+                    onChange={setTheme}
+                />
+                Colours
+                <Choice
+                    label="Colours"
+                    options={[['standard', 'Standard'], ['colour-blind', 'Colour-blind']]}
+                    value={palette}
+                    onChange={setPalette}
+                />
+                Source
+                <Choice
+                    label="Source pane"
+                    options={[['true', 'Shown'], ['false', 'Hidden']]}
+                    value={String(showsSource)}
+                    onChange={(value) => setShowsSource(value === 'true')}
+                />
+                Graph height
+                <input
+                    type="range"
+                    aria-label="Graph height"
+                    min={GRAPH_HEIGHT.least}
+                    max={GRAPH_HEIGHT.most}
+                    value={height}
+                    onInput={(event) => setHeight(event.currentTarget.valueAsNumber)}
+                />
+                <span />
+                <button onClick={resetLayout}>Default Layout</button>
+            </div>
+        </Menu>
+    );
+}
+
+function Licences(): JSX.Element {
+    return <pre class="licences">{document.getElementById('licences')?.textContent}</pre>;
+}
+
+function HelpMenu(): JSX.Element {
+    return (
+        <Menu title="Help">
+            <dl class="facts">
+                {SHORTCUTS.map(({ keys, does }) => [
+                    <dt>
+                        {keys.split(' ').map((key) => (
+                            <kbd>{key}</kbd>
+                        ))}
+                    </dt>,
+                    <dd>{does}</dd>,
+                ])}
+            </dl>
+            <details>
+                <summary>{useView().payload.generator}: licences of its libraries</summary>
+                <Licences />
+            </details>
+        </Menu>
+    );
+}
+
+export function Header({ onHome }: { onHome?: () => void }): JSX.Element {
+    const { profile, scope, state, update } = useView();
+    const { run, data } = profile;
+    return (
+        <header class="header">
+            {onHome && <button onClick={onHome}>Home</button>}
+            <div class="identity" {...tooltip(() => <RunFacts data={data} />)}>
+                <h1>{run.program}</h1>
+                <span class="muted">
+                    {plural(run.processes, 'rank')} on {plural(run.nodes, 'node')} ·{' '}
+                    {formatSeconds(run.seconds)} · {baseName(data.path)}
+                </span>
+            </div>
+            {(!run.complete || data.notes.length > 0) && (
+                <button class="warning" title={data.notes.join('\n')} onClick={() => update({ tab: 'report' })}>
+                    {run.complete ? plural(data.notes.length, 'note') : 'Incomplete'}
+                </button>
+            )}
+            <span class="spacer" />
+            <RankChoice />
+            {(run.threads > 1 || scope.allThreads) && (
+                <Choice
+                    label="Threads"
+                    options={[['', 'Main thread'], ['all', 'All threads']]}
+                    value={scope.allThreads ? 'all' : ''}
+                    onChange={(threads) => update({ threads })}
+                />
+            )}
+            <input
+                id="search"
+                type="search"
+                aria-label="Search"
+                placeholder="Search  /"
+                value={state.get('search') ?? ''}
+                onInput={(event) => update({ search: event.currentTarget.value })}
+            />
+            <MetricsMenu />
+            <ViewMenu />
+            <HelpMenu />
+        </header>
+    );
+}

@@ -1,0 +1,13 @@
+import { render } from 'preact';
+import './style/theme.css';
+import './style/base.css';
+import './style/metrics.css';
+import './style/views.css';
+import { startTheme } from './theme';
+import { Viewer } from './viewer';
+
+const embedded = document.getElementById('payload');
+const root = document.getElementById('root')!;
+startTheme();
+root.replaceChildren();
+if (embedded) render(<Viewer payload={JSON.parse(embedded.textContent!)} />, root);

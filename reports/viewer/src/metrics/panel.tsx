@@ -1,0 +1,91 @@
+// The graphs, and beneath them what is selected.
+import type { ComponentType, JSX } from 'preact';
+import { clamp } from '../axis';
+import { formatSeconds, formatTime, formatValue } from '../format';
+import { ACTIVITY, type Metric, seriesOf } from '../model/metrics';
+import { useSetting } from '../settings';
+import { activityShares, Legend } from '../ui/bits';
+import { useView, type View } from '../view';
+import { MetricGraph, selectionMean } from './graph';
+import { shownMetrics } from './menu';
+import { Ruler } from './ruler';
+import { Selecting, widen, zoomIn } from './selecting';
+
+export const GRAPH_HEIGHT = { least: 24, usual: 44, most: 160 };
+
+export function useGraphHeight(): [number, (height: number) => void] {
+    const [height, setHeight] = useSetting('layout.graphHeight', GRAPH_HEIGHT.usual);
+    return [clamp(height, GRAPH_HEIGHT.least, GRAPH_HEIGHT.most), setHeight];
+}
+
+export const metricTitle = ({ scope }: View, metric: Metric): string =>
+    metric.key === ACTIVITY && scope.allThreads ? 'Activity of all threads' : metric.title;
+
+export interface MetricRowProps {
+    metric: Metric;
+    height: number;
+}
+
+/** A row is a .metric, which holds a .metric-label and then its graphs in one element. */
+export function MetricRow({ metric, height }: MetricRowProps): JSX.Element {
+    const view = useView();
+    const { profile, axis, scope } = view;
+    const series = seriesOf(metric, scope);
+    const isEstimate = typeof series !== 'string' && series.caveat?.startsWith('Estimated');
+    const title = metricTitle(view, metric);
+    return (
+        <div class="metric" role="group" aria-label={title}>
+            <div class="metric-label">
+                <span title={title}>{title}</span>
+                {metric.key !== ACTIVITY && (
+                    <span class="metric-mean" title="The mean over the selection and the ranks">
+                        {formatValue(selectionMean(view, profile, axis, metric), metric.unit)}
+                        {isEstimate && <span class="muted"> (estimate)</span>}
+                    </span>
+                )}
+            </div>
+            <MetricGraph profile={profile} axis={axis} metric={metric} height={height} />
+        </div>
+    );
+}
+
+function SelectionBar(): JSX.Element {
+    const view = useView();
+    const { profile, breakdown, range, selection, zoom, axis } = view;
+    const isZoomed = zoom.to - zoom.from < axis.duration;
+    const [from, to] = [range.from, range.to].map((time) => formatTime(time, (zoom.to - zoom.from) / 200));
+    const fractions = breakdown.byActivity.map((seconds) => breakdown.share(seconds));
+    return (
+        <div class="selection-bar" role="status" aria-label="Selection">
+            <span class="selection-span">
+                <b>{selection || isZoomed ? `${from} to ${to}` : 'Whole run'}</b>{' '}
+                <span class="muted">{formatSeconds(range.to - range.from)}</span>
+            </span>
+            <Legend shares={activityShares(profile.activities, fractions)} />
+            {selection && <button onClick={() => zoomIn(view)}>Zoom in</button>}
+            {selection || isZoomed ? (
+                <button onClick={() => widen(view)}>{selection ? 'Clear selection' : 'Zoom out'}</button>
+            ) : (
+                <span class="muted hint">Drag across a graph to select</span>
+            )}
+        </div>
+    );
+}
+
+export function MetricsPanel({ row: Row = MetricRow }: { row?: ComponentType<MetricRowProps> }): JSX.Element {
+    const view = useView();
+    const [height] = useGraphHeight();
+    return (
+        <section class="metrics" aria-label="Metrics">
+            <div class="metrics-scroller">
+                <Selecting label="Timeline" range={view.zoom}>
+                    <Ruler range={view.zoom} />
+                    {shownMetrics(view).map((metric) => (
+                        <Row key={metric.key} metric={metric} height={height} />
+                    ))}
+                </Selecting>
+            </div>
+            <SelectionBar />
+        </section>
+    );
+}

@@ -1,0 +1,119 @@
+// Where the time of one scope went, within one span.
+import type { Range } from '../axis';
+import { ratio } from '../format';
+import { Cache, once } from './once';
+import { activityOf, firstSlotOf, type Scope, slotCountOf } from './scope';
+import type { Grouping } from './tree';
+
+export interface GroupTimes {
+    self: Float64Array;
+    total: Float64Array;
+}
+
+/** The item with the greatest weight above zero, or -1. */
+export function heaviest(items: Iterable<number>, weights: ArrayLike<number>): number {
+    let found = -1;
+    for (const item of items) if (weights[item] > (weights[found] ?? 0)) found = item;
+    return found;
+}
+
+/** The indexes of the weights above zero, greatest first. */
+export function ranked(weights: ArrayLike<number>): number[] {
+    const found: number[] = [];
+    for (let i = 0; i < weights.length; i++) if (weights[i] > 0) found.push(i);
+    return found.sort((a, b) => weights[b] - weights[a]);
+}
+
+export class Breakdown {
+    /** Seconds, for each node. */
+    readonly self: Float64Array;
+    readonly total: Float64Array;
+    readonly byActivity: Float64Array;
+    readonly seconds: number;
+    /** The seconds that each of the scope's cells has within the span. */
+    readonly cellSeconds: Float64Array;
+    private readonly groups = new Cache<Grouping, GroupTimes>();
+    private readonly parts = new Cache<string, GroupTimes>();
+
+    constructor(
+        readonly scope: Scope,
+        readonly span: Range,
+    ) {
+        const { tree, activities, run } = scope.profile;
+        const { node, when, seconds } = scope.cells();
+        const edges = scope.edges();
+        const { from } = span;
+        const to = span.to >= run.seconds && from < span.to ? Infinity : span.to;
+        this.self = new Float64Array(tree.count);
+        this.byActivity = new Float64Array(activities.length);
+        this.cellSeconds = new Float64Array(node.length);
+        for (let cell = 0; cell < node.length; cell++) {
+            const first = firstSlotOf(when[cell]);
+            const start = edges[first];
+            const end = edges[first + slotCountOf(when[cell])];
+            const overlap = Math.min(end, to) - Math.max(start, from);
+            if (overlap <= 1e-9) continue;
+            const within = (seconds[cell] * overlap) / (end - start);
+            this.cellSeconds[cell] = within;
+            this.self[node[cell]] += within;
+            this.byActivity[activityOf(when[cell])] += within;
+        }
+        this.total = tree.accumulate(this.self);
+        this.seconds = this.byActivity.reduce((sum, value) => sum + value, 0);
+    }
+
+    share(seconds: number): number {
+        return ratio(seconds, this.seconds);
+    }
+
+    /** Each node's time in the activities whose names match. */
+    within(names: RegExp): GroupTimes {
+        return this.parts.get(names.source, () => {
+            const { tree, activities } = this.scope.profile;
+            const { node, when } = this.scope.cells();
+            const wanted = activities.map((name) => names.test(name));
+            const self = new Float64Array(tree.count);
+            for (let cell = 0; cell < node.length; cell++)
+                if (wanted[activityOf(when[cell])]) self[node[cell]] += this.cellSeconds[cell];
+            return { self, total: tree.accumulate(self) };
+        });
+    }
+
+    group(grouping: Grouping): GroupTimes {
+        return this.groups.get(grouping, () => groupTimes(grouping, this));
+    }
+
+    /** The node that best stands for a group: where most of its self time is, else its total. */
+    nodeFor(grouping: Grouping, group: number): number {
+        const { self, total } = this.group(grouping);
+        const roots = grouping.roots(group);
+        const node =
+            self[group] > total[group] / 2
+                ? heaviest(grouping.members(group), this.self)
+                : heaviest(roots, this.total);
+        return node < 0 ? (roots[0] ?? -1) : node;
+    }
+
+    /** A node of the line, among those that can be shown, that answers for most time; or -1. */
+    readonly hottestInSource = once(() => {
+        const { profile } = this.scope;
+        const lines = profile.lines();
+        const shown = profile.withSource();
+        const seconds = new Float64Array(lines.count);
+        for (let node = 0; node < shown.length; node++)
+            if (shown[node] >= 0) seconds[lines.of[shown[node]]] += this.self[node];
+        const line = heaviest(seconds.keys(), seconds);
+        return line < 0 ? -1 : heaviest(lines.roots(line), this.total);
+    });
+}
+
+export function groupTimes(grouping: Grouping, nodes: GroupTimes): GroupTimes {
+    const { owner, outermost } = grouping;
+    const self = new Float64Array(grouping.count);
+    const total = new Float64Array(grouping.count);
+    for (let node = 0; node < owner.length; node++) {
+        if (owner[node] >= 0) self[owner[node]] += nodes.self[node];
+        if (outermost[node] >= 0) total[outermost[node]] += nodes.total[node];
+    }
+    return { self, total };
+}

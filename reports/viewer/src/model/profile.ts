@@ -1,0 +1,159 @@
+// One profile of the payload. Everything beyond the tree itself is unpacked when first needed.
+import type { Range } from '../axis';
+import { indexes, text } from '../column';
+import { baseName } from '../format';
+import type { ProfileData, Run } from '../payload';
+import { Cache, once } from './once';
+import { Scope } from './scope';
+import { Grouping, Numbering, Tree } from './tree';
+
+/** A line of a file. */
+export interface Place {
+    file: number;
+    line: number;
+}
+
+const profiles = new WeakMap<ProfileData, Profile>();
+
+export class Profile {
+    readonly run: Run;
+    readonly tree: Tree;
+    readonly node: Record<'function' | 'file' | 'line', Int32Array>;
+    readonly func: Record<'library' | 'file' | 'call', Int32Array> & { name: string[] };
+    /** Their names in the public `activity` table, and so their colours: --activity-NAME. */
+    readonly activities: string[];
+    private readonly scopes = new Cache<string, Scope>(6);
+    private readonly sources = new Cache<number, string[] | undefined>();
+
+    /** The same object for the same data. */
+    static of(data: ProfileData): Profile {
+        if (!profiles.has(data)) profiles.set(data, new Profile(data));
+        return profiles.get(data)!;
+    }
+
+    private constructor(readonly data: ProfileData) {
+        const { nodes, functions } = data;
+        this.run = data.run;
+        this.tree = new Tree(indexes(nodes.parent));
+        this.node = {
+            function: indexes(nodes.function),
+            file: indexes(nodes.file),
+            line: indexes(nodes.line),
+        };
+        this.func = {
+            name: functions.name,
+            library: indexes(functions.library),
+            file: indexes(functions.file),
+            call: indexes(functions.call),
+        };
+        this.activities = data.activities.map(({ name }) => name);
+    }
+
+    /** All ranks, unless `rank` is the number of a detailed one. */
+    scope(rank = -1, allThreads = false): Scope {
+        const detailed = this.data.detailed.find((entry) => entry.rank === rank);
+        const key = `${detailed?.rank} ${allThreads}`;
+        return this.scopes.get(key, () => new Scope(this, detailed, allThreads));
+    }
+
+    /** The last slot ends with the run. */
+    slots(first: number, count = 1): Range {
+        const from = first * this.data.slotSeconds;
+        const to = (first + count) * this.data.slotSeconds;
+        return { from, to: from < this.run.seconds ? Math.min(to, this.run.seconds) : to };
+    }
+
+    readonly inlined = once(() => indexes(this.data.nodes.inlined));
+
+    readonly functions = once(
+        () => new Grouping('function', this.tree, this.func.name.length, this.node.function),
+    );
+
+    /** Wrapped calls are in no library, so one more group holds those of MPI, and one the rest. */
+    readonly libraries = once(() => {
+        const count = this.data.libraries.length;
+        const of = this.node.function.map((func) => {
+            if (this.func.library[func] >= 0) return this.func.library[func];
+            const call = this.data.calls[this.func.call[func]];
+            return count + (call ? (call.isMpi ? 0 : 1) : 2);
+        });
+        return new Grouping('library', this.tree, count + 3, of);
+    });
+
+    readonly regions = once(
+        () =>
+            new Grouping('region', this.tree, this.data.regions.length, indexes(this.data.nodes.region)),
+    );
+
+    readonly calls = once(() => {
+        const of = this.node.function.map((func) => this.func.call[func]);
+        return new Grouping('call', this.tree, this.data.calls.length, of);
+    });
+
+    /** A line has the self time of the wrapped calls that it makes, even through a runtime. */
+    readonly lines = once(() => {
+        const numbering = new Numbering();
+        const firstNode: number[] = [];
+        const fileCount = this.data.files.length;
+        const of = this.node.file.map((file, node) => {
+            if (file < 0) return -1;
+            const line = numbering.number((this.node.line[node] >>> 0) * fileCount + file);
+            firstNode[line] ??= node;
+            return line;
+        });
+        const caller = this.tree.nearest((node) => {
+            const library = this.data.libraries[this.func.library[this.node.function[node]]];
+            return of[node] >= 0 || !library?.isRuntime;
+        });
+        const owner = of.map((line, node) => {
+            if (this.func.call[this.node.function[node]] < 0) return line;
+            return of[caller[this.tree.parent[node]]] ?? -1;
+        });
+        const grouping = new Grouping('line', this.tree, numbering.count, of, owner);
+        return Object.assign(grouping, { firstNode });
+    });
+
+    readonly files = once(() => {
+        const { owner, firstNode } = this.lines();
+        const owners = owner.map((line) => (line < 0 ? -1 : this.node.file[firstNode[line]]));
+        return new Grouping('file', this.tree, this.data.files.length, this.node.file, owners);
+    });
+
+    /** For each node, the innermost of it and its callers whose source can be shown, or -1. */
+    readonly withSource = once(() =>
+        this.tree.nearest((node) => this.node.line[node] > 0 && this.hasSource(this.node.file[node])),
+    );
+
+    hasSource(file: number): boolean {
+        return Boolean(this.data.files[file]?.text);
+    }
+
+    /** A file's lines, if the profile holds them. */
+    source(file: number): string[] | undefined {
+        return this.sources.get(file, () => {
+            const packed = this.data.files[file]?.text;
+            return packed ? text(packed).replace(/\n$/, '').split('\n') : undefined;
+        });
+    }
+
+    placeOf(node: number): Place {
+        return { file: this.node.file[node], line: this.node.line[node] };
+    }
+
+    sourceAt({ file, line }: Place): string {
+        return this.source(file)?.[line - 1]?.trim() ?? '';
+    }
+
+    /** "mesh.c:88", or "" without a file. */
+    placeName({ file, line }: Place): string {
+        return file < 0 ? '' : baseName(this.data.files[file].path) + (line > 0 ? `:${line}` : '');
+    }
+
+    nameOf(node: number): string {
+        return this.func.name[this.node.function[node]];
+    }
+
+    libraryOf(func: number): string {
+        return this.data.libraries[this.func.library[func]]?.name ?? '';
+    }
+}

@@ -1,0 +1,181 @@
+// What reports/viewer/payload_*.c write. An index that names nothing is -1. Seconds are summed
+// over ranks. Every text is the user's own, and is only ever shown as text.
+import type { Bytes, Floats, Indexes } from './column';
+
+export interface Payload {
+    generator: string;
+    current: ProfileData;
+    baseline?: ProfileData;
+    comparison?: unknown;
+}
+
+export interface ProfileData {
+    path: string;
+    run: Run;
+    notes: string[];
+    hosts: { name: string; memory: number; peakMemory: number }[];
+    /** Totals, for each rank that left data. A gauge is its mean. */
+    ranks: {
+        count: number;
+        rank: Indexes;
+        host: Indexes;
+        seconds: Floats;
+        peakMemory: Floats;
+        activity: Floats[];
+        metric: Floats[];
+    };
+    calls: Call[];
+    /** Bin 0 counts sizes of 0, and bin n those from 2^(n-1) to 2^n - 1. */
+    sizes: Record<'mpiP2p' | 'mpiCollective' | 'read' | 'write', number[]>;
+    ioFiles: { path: string; ranks: number; read: number; written: number; seconds: number }[];
+    outputs: { rank: number; isStderr: boolean; head: Bytes; leftOut: number; tail: Bytes }[];
+
+    libraries: Library[];
+    files: { path: string; text: Bytes | null }[];
+    functions: { name: string[]; library: Indexes; file: Indexes; call: Indexes };
+    /** One node for each line of each call path. Parents come before their children. */
+    nodes: Record<'parent' | 'function' | 'file' | 'line' | 'inlined' | 'region', Indexes>;
+    regions: Region[];
+    instructionsAbsent: string | null;
+    instructions: InstructionKind[];
+
+    slotCount: number;
+    slotSeconds: number;
+    activities: { name: string; series: SeriesData }[];
+    metrics: MetricData[];
+    stacks: StacksData;
+    detailed: DetailedRank[];
+    /** Means over groups of consecutive ranks: `columns` values for each band in turn. */
+    bands: {
+        columns: number;
+        columnSlots: number;
+        firstRank: Indexes;
+        lastRank: Indexes;
+        activity: Floats[];
+        metric: Floats[];
+    };
+
+    report: ReportSection[];
+}
+
+export interface Run {
+    command: string;
+    executable: string;
+    program: string;
+    startTime: string;
+    architecture: string;
+    cpuModel: string;
+    mpiLibrary: string;
+    ranksMissing: string;
+    processes: number;
+    nodes: number;
+    threads: number;
+    complete: boolean;
+    seconds: number;
+    intervalSeconds: number;
+    samples: number;
+}
+
+export interface Call {
+    name: string;
+    activity: number;
+    isMpi: boolean;
+    hasBytes: boolean;
+    calls: number;
+    sent: number;
+    received: number;
+    seconds: number;
+}
+
+export interface Library {
+    name: string;
+    path: string;
+    hasLines: boolean;
+    isRuntime: boolean;
+    compiler: string;
+}
+
+export interface Region {
+    function: number;
+    file: number;
+    line: number;
+    threads: number;
+    workSeconds: number;
+    waitSeconds: number;
+}
+
+/** Each slot's minimum across ranks, then each one's maximum, mean and sum. */
+export type SeriesData = Floats;
+
+export interface MetricData {
+    name: string;
+    title: string;
+    unit: string;
+    isCounter: boolean;
+    absent: string | null;
+    series: SeriesData | null;
+}
+
+export interface InstructionKind {
+    name: string;
+    traits: number;
+    series: SeriesData | null;
+    /** Each node's self seconds, over the whole run. */
+    main: Floats;
+    workers: Floats;
+}
+
+/** Stretches of self time. `when` packs the activity, the first slot and the number of slots. */
+export interface CellsData {
+    node: Indexes;
+    when: Indexes;
+    seconds: Floats;
+}
+
+export interface StacksData {
+    main: CellsData;
+    workers: CellsData;
+}
+
+export interface DetailedRank {
+    rank: number;
+    host: number;
+    seconds: number;
+    ending: string;
+    stacks: StacksData;
+    /** Every slot of each activity or metric in turn. */
+    activity: Floats;
+    metric: Floats;
+}
+
+export interface Figure {
+    text: string;
+    absent?: string;
+    percent?: number;
+    margin?: number;
+    category?: string;
+}
+
+export interface ReportTable {
+    key: string;
+    title: string | null;
+    omitted: number;
+    columns: {
+        title: string;
+        key: string | null;
+        isHidden: boolean;
+        isText: boolean;
+        isCode: boolean;
+        hasBar: boolean;
+    }[];
+    rows: Figure[][];
+}
+
+export interface ReportSection {
+    kind: 'header' | 'notice' | 'overview' | 'panel' | 'wide';
+    title: string;
+    category: string;
+    lead: string | null;
+    rows: { label: string; figure: Figure; remark: string | null }[];
+    tables: ReportTable[];
+}

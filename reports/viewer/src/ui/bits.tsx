@@ -1,0 +1,86 @@
+// Small pieces that several views share.
+import type { ComponentChildren, JSX } from 'preact';
+import { formatPercent } from '../format';
+import { activityColour, activityTitle } from '../model/activity';
+import { MIX } from '../model/instructions';
+import { useView } from '../view';
+
+/** `colour` names a CSS variable. */
+export function Swatch({ colour }: { colour: string }): JSX.Element {
+    return <i class="swatch" style={{ background: `var(--${colour}, var(--muted))` }} />;
+}
+
+export interface Share {
+    title: string;
+    colour: string;
+    fraction: number;
+}
+
+export function Legend({ shares }: { shares: Share[] }): JSX.Element {
+    return (
+        <span class="legend">
+            {shares
+                .filter(({ fraction }) => fraction >= 0.0005)
+                .map(({ title, colour, fraction }) => (
+                    <span key={title}>
+                        <Swatch colour={colour} />
+                        {title} <b>{formatPercent(fraction)}</b>
+                    </span>
+                ))}
+        </span>
+    );
+}
+
+export function ShareBar({ shares }: { shares: Share[] }): JSX.Element {
+    const shown = shares.filter(({ fraction }) => fraction > 0);
+    const words = shown.map(({ title, fraction }) => `${title} ${formatPercent(fraction)}`);
+    return (
+        <span class="share-bar" title={words.join('\n')}>
+            {shown.map(({ title, colour, fraction }) => (
+                <i key={title} style={{ width: `${100 * fraction}%`, background: `var(--${colour})` }} />
+            ))}
+        </span>
+    );
+}
+
+export const activityShares = (names: string[], fractions: ArrayLike<number>): Share[] =>
+    names.map((name, i) => ({
+        title: activityTitle(name),
+        colour: activityColour(name),
+        fraction: fractions[i],
+    }));
+
+export const mixShares = (mix: number[]): Share[] =>
+    mix.map((fraction, i) => ({ title: MIX[i].title, colour: `mix-${MIX[i].key}`, fraction }));
+
+/** A remark on the figures beside it. */
+export function Note({ children }: { children: ComponentChildren }): JSX.Element {
+    return <p class="note">{children}</p>;
+}
+
+/** The same, but only while a span or a rank is chosen: for figures that do not follow them. */
+export function WholeRunNote({ children }: { children: ComponentChildren }): JSX.Element | null {
+    return useView().isWhole ? null : <p class="note caveat">{children}</p>;
+}
+
+export function Empty({ children }: { children: ComponentChildren }): JSX.Element {
+    return <p class="empty">{children}</p>;
+}
+
+/** A few buttons, of which one is pressed. */
+export function Choice<T extends string>(props: {
+    label: string;
+    options: [value: T, title: string][];
+    value: string;
+    onChange(value: T): void;
+}): JSX.Element {
+    return (
+        <span class="choice" role="group" aria-label={props.label}>
+            {props.options.map(([value, title]) => (
+                <button key={value} aria-pressed={value === props.value} onClick={() => props.onChange(value)}>
+                    {title}
+                </button>
+            ))}
+        </span>
+    );
+}

@@ -1,0 +1,39 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+
+/** A button that opens a panel. Escape, or a click elsewhere, closes it. */
+export function Menu(props: { title: string; children: ComponentChildren }): JSX.Element {
+    const [isOpen, setOpen] = useState(false);
+    const menu = useRef<HTMLDivElement>(null);
+    useLayoutEffect(() => {
+        if (!isOpen) return;
+        const closeIfOutside = (event: Event): void =>
+            setOpen(menu.current!.contains(event.target as Node));
+        const closeOnEscape = (event: KeyboardEvent): void => {
+            if (event.key !== 'Escape') return;
+            event.stopPropagation();
+            setOpen(false);
+            menu.current!.querySelector('button')!.focus();
+        };
+        addEventListener('pointerdown', closeIfOutside);
+        addEventListener('focusin', closeIfOutside);
+        addEventListener('keydown', closeOnEscape, true);
+        return () => {
+            removeEventListener('pointerdown', closeIfOutside);
+            removeEventListener('focusin', closeIfOutside);
+            removeEventListener('keydown', closeOnEscape, true);
+        };
+    }, [isOpen]);
+    return (
+        <div class="menu" ref={menu}>
+            <button aria-haspopup="true" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+                {props.title}
+            </button>
+            {isOpen && (
+                <div class="menu-panel" role="group" aria-label={`${props.title} menu`}>
+                    {props.children}
+                </div>
+            )}
+        </div>
+    );
+}

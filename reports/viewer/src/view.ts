@@ -1,0 +1,94 @@
+// What every part of the page is given: the profile, the selection, and ways to change them.
+import { createContext } from 'preact';
+import { useContext, useMemo } from 'preact/hooks';
+import { clamp, type Range, TimeAxis } from './axis';
+import type { Breakdown } from './model/breakdown';
+import { type Metric, metricsOf } from './model/metrics';
+import { type Place, Profile } from './model/profile';
+import type { Scope } from './model/scope';
+import type { Payload } from './payload';
+import { type Changes, readIndex, type Update, useUrlState } from './state';
+
+export interface View {
+    payload: Payload;
+    /** The current profile, and how display time maps to its own. */
+    profile: Profile;
+    axis: TimeAxis;
+    metrics: Metric[];
+    state: URLSearchParams;
+    update: Update;
+
+    /** In display time: what the graphs show, what was dragged out, and what the views cover. */
+    zoom: Range;
+    selection: Range | undefined;
+    range: Range;
+    /** The chosen ranks and threads, and their time within `range`. */
+    scope: Scope;
+    breakdown: Breakdown;
+    /** False if a span or a rank is chosen. */
+    isWhole: boolean;
+
+    /** Whether a text holds what is searched for; true for all if `query` is "". */
+    query: string;
+    matches(text: string): boolean;
+
+    /** The chosen node, or -1. */
+    node: number;
+    /** These go to the code. */
+    showNode(node: number, more?: Changes): void;
+    showPlace(place: Place, more?: Changes): void;
+}
+
+export const ViewContext = createContext<View | undefined>(undefined);
+export const useView = (): View => useContext(ViewContext)!;
+
+/** The value of the keys "span" and "zoom". */
+export const rangeText = ({ from, to }: Range): string =>
+    [from, to].map((time) => Number(time.toFixed(6))).join('-');
+
+function useRange(text: string | null, duration: number): Range | undefined {
+    return useMemo(() => {
+        const [from, to] = (text ?? '').split('-').map((time) => clamp(Number(time), 0, duration));
+        return from < to ? { from, to } : undefined;
+    }, [text, duration]);
+}
+
+export function useNewView(payload: Payload, given?: TimeAxis): View {
+    const profile = Profile.of(payload.current);
+    const [state, update] = useUrlState();
+    const axis = useMemo(() => given ?? TimeAxis.identity(profile.run.seconds), [given, profile]);
+    const metrics = useMemo(() => metricsOf(profile.data), [profile]);
+    const whole = useMemo(() => axis.whole, [axis]);
+    const zoom = useRange(state.get('zoom'), axis.duration) ?? whole;
+    const selection = useRange(state.get('span'), axis.duration);
+    const range = selection ?? zoom;
+    const scope = profile.scope(readIndex(state, 'rank', Infinity), state.get('threads') === 'all');
+    const { from, to } = axis.span(range);
+    const breakdown = useMemo(() => scope.breakdown({ from, to }), [scope, from, to]);
+    const query = (state.get('search') ?? '').toLowerCase();
+
+    return useMemo(
+        (): View => ({
+            payload,
+            profile,
+            axis,
+            metrics,
+            state,
+            update,
+            zoom,
+            selection,
+            range,
+            scope,
+            breakdown,
+            isWhole: !scope.rank && from <= 0 && to >= profile.run.seconds - 1e-6,
+            query,
+            matches: (text) => !query || text.toLowerCase().includes(query),
+            node: readIndex(state, 'node', profile.tree.count),
+            showNode: (node, more) =>
+                update({ node: node < 0 ? null : node, source: null, line: null, ...more }),
+            showPlace: ({ file, line }, more) =>
+                update({ node: null, source: profile.data.files[file].path, line, ...more }),
+        }),
+        [payload, axis, state, breakdown],
+    );
+}
