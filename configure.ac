@@ -40,5 +40,6 @@ AC_MSG_NOTICE([
   Slurm plugin:  $with_slurm
   Viewer:        $with_viewer
   PMIx identity: $with_pmix
+  Viewer server: $with_server
   Unit tests:    $have_cmocka
 ])

@@ -20,7 +20,7 @@ struct option_spec {
     const char *name;  /* "--show"; takes its value after "=", or as the next word */
     const char *alias; /* "-o", or several with spaces between; help shows the first; or NULL */
     const char *value; /* what the value is called; NULL for a flag */
-    const char *help;  /* NULL for an option that is known only to be refused */
+    const char *help;  /* NULL for one that only our own programs give */
 };
 
 struct command {

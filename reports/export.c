@@ -40,7 +40,7 @@ const struct export_format *export_format_for(const char *path, const struct sel
                   formats[i].extension);
         return NULL;
     }
-    error_set(error, EINVAL, "cannot export to \"%.200s\": end its name with one of%s", path,
+    error_set(error, EINVAL, "cannot export to \"%.200s\": end its name with one of%s .html", path,
               EXPORT_FORMATS(LISTED));
     return NULL;
 }

@@ -14,12 +14,13 @@ _map_profile_value() {
         _map_profile_offer -P "$earlier" -W 'txt html csv json summary' -- "${typed##*,}"
         ;;
     --merge | --spool) _map_profile_offer -d -- "$typed" ;;
+    --baseline) _map_profile_offer -o plusdirs -f -X '!*.map' -- "$typed" ;;
     -o | --output | --export) _map_profile_offer -f -- "$typed" ;;
     esac
 }
 
 _map_profile() {
-    local typed=${COMP_WORDS[COMP_CWORD]} help options word option='' launches='' i
+    local typed=${COMP_WORDS[COMP_CWORD]} help options word option='' launches='' reads='' i
     help=$("$1" --help 2>/dev/null)
     options=$(sed -nE 's/^  (-[a-z]+, )?(--[a-z-]+=?).*/\2/p' <<<"$help")
     COMPREPLY=()
@@ -30,6 +31,8 @@ _map_profile() {
         word=${COMP_WORDS[i]}
         if [[ $option ]]; then
             [[ $word == = ]] || option=''
+        elif [[ $word =~ ^--(show|export)$ ]]; then
+            option=$word reads=1
         elif [[ $word =~ ^-(o|n|np)$ || $'\n'$options == *$'\n'"$word="* ]]; then
             option=$word
         elif [[ $word == --profile ]]; then
@@ -47,7 +50,7 @@ _map_profile() {
         compopt +o filenames 2>/dev/null
         _map_profile_offer -W "$options" -- "$typed"
         [[ ${COMPREPLY[*]} != *= ]] || compopt -o nospace 2>/dev/null
-    elif [[ $launches || ($1 == *perf-report && $typed) ]]; then
+    elif [[ $launches || (! $reads && $typed) ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$typed"; compgen -o plusdirs -f -X '!*.map' -- "$typed")
     else
         _map_profile_offer -o plusdirs -f -X '!*.map' -- "$typed"

@@ -57,16 +57,6 @@ fake() {
     assert_equal "$(ls -A)" run.map
 }
 
-@test "the viewer and comparison are refused in one line, and not advertised" {
-    refused 2 'no viewer' map run.map
-    refused 2 'no viewer' map --no-browser --port=8000
-    refused 2 'no viewer' map /bin/true
-    refused 2 'no viewer' map --export=a.html run.map
-    refused 2 'cannot compare' map --baseline=run.map run.map
-    refused 2 'cannot compare' map --baseline=run.map --diff --fail-over=5 run.map
-    run -1 grep -E 'baseline|diff|browser|viewer' <(map --help) "$MAP_PREFIX/share/man/man1/map.1"
-}
-
 @test "the manual pages have the options of --help, no others, and no faults" {
     for command in map perf-report; do
         page=$(env -u MANPATH man --where $command)
@@ -93,6 +83,8 @@ offers() {
     assert_contains "$(offers map --show =)" 'functions lines'
     assert_equal "$(offers map --profile --report = txt,h)" txt,html
     assert_equal "$(offers map --show = lines r)" run.map
+    assert_equal "$(offers map --baseline = r)" run.map
+    assert_contains "$(offers map --baseline = run.map mpiex)" mpiexec
     assert_contains "$(offers map --profile -o out mpiex)" mpiexec
     assert_equal "$(offers map --profile mpirun --st)" ''
 }

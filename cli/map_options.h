@@ -1,0 +1,54 @@
+/* The options of `map`, as indexes into its values, and the actions that have files of their own.
+ * An action returns an exit status, or -1. */
+#ifndef CLI_MAP_OPTIONS_H
+#define CLI_MAP_OPTIONS_H
+
+#include <stdint.h>
+
+#include "cli/launch.h"
+
+enum option {
+    OPTION_PROFILE = LAUNCH_OPTION_COUNT,
+    OPTION_REPORT,
+    OPTION_OUTPUT,
+    OPTION_NO_BROWSER,
+    OPTION_PORT,
+    OPTION_PROXY,
+    OPTION_LISTEN,
+    OPTION_REMOTE_INSTALL,
+    OPTION_BASELINE,
+    OPTION_DIFF,
+    OPTION_FAIL_OVER,
+    OPTION_NOISE,
+    OPTION_JSON,
+    OPTION_SHOW,
+    OPTION_EXPORT,
+    OPTION_RANK,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_WORKERS,
+    OPTION_LIMIT,
+    OPTION_MERGE,
+    OPTION_CHECK,
+    OPTION_ANSWER_VIEWER,
+    OPTION_NAME_TO_VIEWER,
+    OPTION_COUNT
+};
+
+#define BIT(option) (UINT64_C(1) << (option))
+#define LAUNCHING ((BIT(LAUNCH_OPTION_COUNT) - 1) | BIT(OPTION_REPORT) | BIT(OPTION_OUTPUT))
+
+extern const struct command map_command;
+
+/* The option's value, or a usage error. */
+uint32_t map_whole_number(const char **values, enum option option);
+
+/* As launch_and_wait(), with --report and -o. */
+int map_launch(const char **values, char **operands);
+
+/* cli/view.c */
+int run_viewer(const char **values, char **operands, struct error *error);
+int run_diff(const char **values, char **operands, struct error *error);
+int export_viewer(const char **values, char **operands, struct error *error);
+
+#endif

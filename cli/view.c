@@ -1,0 +1,216 @@
+/* The ways into the viewer and into a comparison: with a file, a program, a host, or nothing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/diff.h"
+#include "cli/map_options.h"
+#include "common/files.h"
+#include "common/number.h"
+#include "finish/finish.h"
+#include "finish/util.h"
+#include "launch/stand_in.h"
+#include "merge/map/recognize.h"
+#include "merge/profile.h"
+#include "reports/serve/files.h"
+#include "reports/serve/guard.h"
+#include "reports/serve/location.h"
+#include "reports/serve/server.h"
+#include "reports/viewer/viewer.h"
+
+#define WITHOUT_VIEWER "this installation was built without the viewer: use --show or perf-report"
+
+enum {
+    STATUS_SIGNAL_BASE = 128,
+    PERCENT_MAX = 1000 * 1000
+};
+
+/* A file here wins over a host, whatever its name. */
+static bool is_remote(const char *word)
+{
+    return word && location_is_remote(word) && !path_exists(word);
+}
+
+static bool names_profile(const char *word)
+{
+    if (has_extension(word, ".map") || is_remote(word))
+        return true;
+    struct error ignored;
+    int fd = map_open_recognized(word, &(uint64_t){0}, &ignored);
+    return fd >= 0 && close(fd) == 0;
+}
+
+/* The one profile among the operands, or NULL if they are a program or nothing. */
+static const char *profile_operand(const char **values, char **operands)
+{
+    if (operands[0] && !names_profile(operands[0]))
+        return NULL;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (values[option] && (LAUNCHING & BIT(option)))
+            usage_error(&map_command, "%s needs a program to run",
+                        map_command.options[option].name);
+    if (operands[0] && operands[1] && !operands[2] && !values[OPTION_BASELINE] &&
+        names_profile(operands[1]))
+        usage_error(&map_command, "to compare two profiles, write --baseline=%.200s %.200s",
+                    operands[0], operands[1]);
+    return operands[0] ? options_one_profile(&map_command, operands) : NULL;
+}
+
+static void require_two_local_files(const char *baseline, const char *current)
+{
+    struct stat old, new;
+    if (is_remote(baseline) || is_remote(current))
+        usage_error(&map_command, "only the viewer reads %.200s over ssh: copy it here first",
+                    is_remote(baseline) ? baseline : current);
+    if (baseline && current && stat(baseline, &old) == 0 && stat(current, &new) == 0 &&
+        old.st_dev == new.st_dev &&old.st_ino == new.st_ino)
+        usage_error(&map_command, "%.400s" SAME_FILE_REFUSAL, current);
+}
+
+/* Runs the program, after making sure that the baseline will open. Returns its profile, with this
+ * process as it was before; or ends as the program did, if there is nothing to go on with. */
+static const char *profile_program(const char **values, char **operands, int *status,
+                                   struct error *error)
+{
+    if (values[OPTION_BASELINE] && !is_remote(values[OPTION_BASELINE])) {
+        struct profile *baseline = profile_open(values[OPTION_BASELINE], error);
+        if (!baseline)
+            return NULL;
+        profile_close(baseline);
+    }
+    sigset_t signals;
+    sigprocmask(SIG_SETMASK, NULL, &signals);
+    mode_t mask = umask(0);
+    umask(mask);
+    int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+
+    int ending = map_launch(values, operands);
+    if (!finish_last_profile() || stand_in_was_told_to_end())
+        stand_in_end(ending);
+    *status = WIFSIGNALED(ending) ? STATUS_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
+    dup2(output, STDOUT_FILENO);
+    umask(mask);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    return finish_last_profile();
+}
+
+static const char *or_empty(const char *value)
+{
+    return value ? value : "";
+}
+
+/* Keeps the server from taking a local name with a colon for a host. */
+static const char *as_location(char text[PATH_MAX], const char *word)
+{
+    bool needs_dot = word && location_is_remote(word) && !is_remote(word);
+    return needs_dot ? path_format(text, "./%s", word) : or_empty(word);
+}
+
+static void check_serving(const char **values, const char *file)
+{
+    const char *proxy = values[OPTION_PROXY];
+    if (values[OPTION_PORT] && !number_parse(values[OPTION_PORT], 0, UINT16_MAX, &(unsigned){0}))
+        usage_error(&map_command, "--port takes a number up to %d, not \"%.80s\"", UINT16_MAX,
+                    values[OPTION_PORT]);
+    if (proxy && !guard_origin_length(proxy))
+        usage_error(&map_command,
+                    "--proxy takes a URL such as https://PORTAL/rnode/HOST/PORT/, not \"%.80s\"",
+                    proxy);
+    if (values[OPTION_LISTEN] && !proxy)
+        usage_error(&map_command, "--listen is for a proxy, so it needs --proxy; else use ssh -L");
+    if (values[OPTION_REMOTE_INSTALL] && !is_remote(file) && !is_remote(values[OPTION_BASELINE]))
+        usage_error(&map_command, "--remote-install needs HOST:FILE.map or HOST:");
+}
+
+int run_viewer(const char **values, char **operands, struct error *error)
+{
+    const char *file = profile_operand(values, operands);
+    check_serving(values, file);
+#ifndef HAVE_SERVER
+    return error_set(error, ENOTSUP, WITHOUT_VIEWER);
+#endif
+    int status = 0;
+    if (!file && operands[0] && !(file = profile_program(values, operands, &status, error)))
+        return -1;
+    char current[PATH_MAX], baseline[PATH_MAX], status_text[16];
+    snprintf(status_text, sizeof status_text, "%d", status);
+    const char *arguments[SERVER_ARGUMENT_COUNT + 1] = {
+        [SERVER_NAME] = SERVER_PATH,
+        [SERVER_FILE] = as_location(current, file),
+        [SERVER_BASELINE] = as_location(baseline, values[OPTION_BASELINE]),
+        [SERVER_PORT] = or_empty(values[OPTION_PORT]),
+        [SERVER_NO_BROWSER] = values[OPTION_NO_BROWSER] ? "no-browser" : "",
+        [SERVER_PROXY] = or_empty(values[OPTION_PROXY]),
+        [SERVER_LISTEN] = or_empty(values[OPTION_LISTEN]),
+        [SERVER_REMOTE_INSTALL] = or_empty(values[OPTION_REMOTE_INSTALL]),
+        [SERVER_STATUS] = status_text,
+    };
+    execv(arguments[SERVER_NAME], (char **)arguments);
+    return error_set(error, errno, "cannot run %s: %m", arguments[SERVER_NAME]);
+}
+
+static double read_percent(const char **values, enum option option)
+{
+    char *end;
+    double number = strtod(values[option], &end);
+    if (end == values[option] || (*end && strcmp(end, "%") != 0) ||
+        !(number >= 0 && number <= PERCENT_MAX))
+        usage_error(&map_command, "%s takes a percentage, such as 5, not \"%.80s\"",
+                    map_command.options[option].name, values[option]);
+    return number;
+}
+
+int run_diff(const char **values, char **operands, struct error *error)
+{
+    struct diff_request request = {
+        .baseline = values[OPTION_BASELINE],
+        .current = profile_operand(values, operands),
+        .as_json = values[OPTION_JSON],
+        .has_limit = values[OPTION_LIMIT],
+        .limit = values[OPTION_LIMIT] ? map_whole_number(values, OPTION_LIMIT) : 0,
+        .fail_over = values[OPTION_FAIL_OVER] ? read_percent(values, OPTION_FAIL_OVER) : -1,
+        .has_noise = values[OPTION_NOISE],
+        .noise = values[OPTION_NOISE] ? read_percent(values, OPTION_NOISE) : 0,
+    };
+    if (!request.baseline || !operands[0])
+        usage_error(&map_command, "name both profiles: --baseline=OLD.map --diff NEW.map");
+    require_two_local_files(request.baseline, request.current);
+    int status = 0;
+    if (!request.current && !(request.current = profile_program(values, operands, &status, error)))
+        return -1;
+    int verdict = diff_run(&request, error);
+    if (status && verdict < 0)
+        message("%s", error->text);
+    return status ? status : verdict;
+}
+
+int export_viewer(const char **values, char **operands, struct error *error)
+{
+    const char *output = values[OPTION_EXPORT];
+    struct viewer_input current = {.path = options_one_profile(&map_command, operands)};
+    struct viewer_input baseline = {.path = values[OPTION_BASELINE]};
+    require_two_local_files(baseline.path, current.path);
+    options_protect(&map_command, current.path, output);
+    if (baseline.path)
+        options_protect(&map_command, baseline.path, output);
+#ifdef HAVE_VIEWER
+    struct profile *old = baseline.path ? profile_open(baseline.path, error) : NULL;
+    struct profile *new = baseline.path && !old ? NULL : profile_open(current.path, error);
+    baseline.profile = old;
+    current.profile = new;
+    int result = new ? viewer_export(&current, old ? &baseline : NULL, output, error) : -1;
+    if (new)
+        profile_close(new);
+    if (old)
+        profile_close(old);
+    return result;
+#else
+    return error_set(error, ENOTSUP, WITHOUT_VIEWER);
+#endif
+}

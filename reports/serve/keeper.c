@@ -1,0 +1,153 @@
+#include "reports/serve/keeper.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/number.h"
+#include "finish/util.h"
+#include "launch/stand_in.h"
+
+enum {
+    GRACE_SECONDS = 5,       /* from SIGTERM to SIGKILL */
+    FINISHING_SECONDS = 600, /* for the profile, after that */
+    GENERATIONS_MAX = 1000,
+    LOOK_MS = 100,
+    STATUS_SIGNAL_BASE = 128
+};
+
+/* 0 if it is gone. The name before it may hold anything, but ends at the last parenthesis. */
+static pid_t parent_of(pid_t process)
+{
+    char path[PATH_MAX], text[512] = "";
+    int fd = open(path_format(path, "/proc/%d/stat", process), O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    const char *end = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(fd);
+    return end && strlen(end) > strlen(") S ") ? (pid_t)strtol(end + strlen(") S "), NULL, 10) : 0;
+}
+
+/* Orphans come to this process, so the whole run stays below it whatever sessions it starts. */
+static bool is_descendant(pid_t process)
+{
+    for (int generation = 0; generation < GENERATIONS_MAX && process > 1; generation++)
+        if ((process = parent_of(process)) == getpid())
+            return true;
+    return false;
+}
+
+static bool writes_the_profile(pid_t process)
+{
+    char path[PATH_MAX], program[PATH_MAX], ours[PATH_MAX], directory[PATH_MAX];
+    return realpath(path_format(path, "/proc/%d/exe", process), program) &&
+           ((realpath(MAP_BINDIR "/map", ours) && strcmp(program, ours) == 0) ||
+            (realpath(MAP_PKGLIBEXECDIR, ours) &&
+             strcmp(path_parent(directory, program), ours) == 0));
+}
+
+static void kill_descendants(bool spare_ours)
+{
+    DIR *processes = opendir("/proc");
+    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+        unsigned process;
+        if (number_parse(entry->d_name, 2, INT_MAX, &process) && is_descendant((pid_t)process) &&
+            !(spare_ours && writes_the_profile((pid_t)process)))
+            kill((pid_t)process, SIGKILL);
+    }
+    if (processes)
+        closedir(processes);
+}
+
+/* Sets `status` if `leader` has ended. False if there is no child left. */
+static bool reap(pid_t leader, int *status)
+{
+    int ending;
+    pid_t child;
+    while ((child = waitpid(-1, &ending, WNOHANG)) > 0)
+        if (child == leader)
+            *status = ending;
+    return child == 0;
+}
+
+static _Noreturn void become_program(char **words, const sigset_t *mask)
+{
+    setpgid(0, 0);
+    dup2(STDIN_FILENO, KEEPER_LINE);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execv(words[0], words);
+    stand_in_exec_failed(words[0]);
+}
+
+/* Returns the leader's wait status. */
+static int watch(pid_t leader, int signals)
+{
+    int status = -1;
+    double stopped = 0;
+    bool is_killed = false;
+    while (reap(leader, &status) && status == -1) {
+        struct pollfd ready[] = {{signals, POLLIN, 0}, {stopped ? -1 : STDIN_FILENO, POLLIN, 0}};
+        struct signalfd_siginfo info = {.ssi_signo = SIGCHLD};
+        poll(ready, 2, stopped ? LOOK_MS : -1);
+        if (ready[0].revents && read(signals, &info, sizeof info) < 0)
+            continue;
+        if (!stopped && (ready[1].revents || info.ssi_signo != SIGCHLD)) {
+            stopped = seconds_now();
+            kill(-leader, SIGTERM);
+            kill(-leader, SIGCONT);
+        }
+        /* Only once: map may then start srun itself, to fetch what the nodes still hold. */
+        if (stopped && !is_killed && seconds_now() - stopped > GRACE_SECONDS) {
+            is_killed = true;
+            kill_descendants(true);
+        }
+        if (stopped && seconds_now() - stopped > FINISHING_SECONDS)
+            kill_descendants(false);
+    }
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3) {
+        message("map-keeper is started by the viewer's Run dialog");
+        return 2;
+    }
+    sigset_t awaited, before;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGHUP);
+    sigprocmask(SIG_BLOCK, &awaited, &before);
+    int signals = signalfd(-1, &awaited, SFD_CLOEXEC);
+    pid_t leader = -1;
+    if (signals < 0 || chdir(argv[1]) < 0 || setenv("PWD", argv[1], 1) < 0 ||
+        prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 || (leader = fork()) < 0) {
+        message("cannot start a run in %s: %m", argv[1]);
+        return 1;
+    }
+    if (leader == 0)
+        become_program(argv + 2, &before);
+    setpgid(leader, leader);
+
+    int status = watch(leader, signals);
+    /* What the program left behind goes at once. Our helpers get time to clear their spools. */
+    for (double start = seconds_now(); reap(leader, &status); pause_since(start)) {
+        if (seconds_now() - start > 3 * GRACE_SECONDS)
+            break;
+        kill_descendants(seconds_now() - start < GRACE_SECONDS);
+    }
+    return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}

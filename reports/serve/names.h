@@ -1,0 +1,19 @@
+/* File names are bytes, and JSON and URLs are Unicode. A byte that is not UTF-8 travels as the
+ * private-use character U+EF00 plus its value, so that every name can be listed and opened. */
+#ifndef REPORTS_SERVE_NAMES_H
+#define REPORTS_SERVE_NAMES_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A string; NULL if memory ran out. */
+json_t *name_to_json(const char *bytes);
+
+/* The reverse. False, with "" in `bytes`, if it does not fit. `text` may be NULL, for "". */
+bool name_from_text(char *bytes, size_t size, const char *text);
+
+/* The same for a member of an object. One that is absent, or not a string, gives "". */
+bool name_from_member(char *bytes, size_t size, const json_t *object, const char *key);
+
+#endif
