@@ -38,6 +38,8 @@ int file_open_regular(const char *path, struct stat *status)
 
 int file_read_at(int fd, void *buffer, size_t size, uint64_t offset)
 {
+    /* A live spool must be seen in the order of our reads, which a system call does not ensure. */
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
     for (size_t done = 0; done < size;) {
         ssize_t length = pread(fd, (char *)buffer + done, size - done, (off_t)(offset + done));
         if (length == 0)

@@ -1,6 +1,7 @@
 #include "sampler/thread.h"
 
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -34,6 +35,7 @@ static atomic_uint program_peak;
 static atomic_uint ended;
 static atomic_bool timers_run;
 static pthread_key_t ending_key;
+static size_t bytes_above_thread = THREAD_CONTROL_BYTES;
 
 unsigned threads_count(void)
 {
@@ -130,7 +132,7 @@ static void find_stack(struct thread *thread)
     } else {
         /* Not pthread_getattr_np(): it would allocate, and so give the thread a malloc arena. */
         thread->stack_high = (uintptr_t)pthread_self();
-        size = size > THREAD_CONTROL_BYTES ? size - THREAD_CONTROL_BYTES : 0;
+        size = size > bytes_above_thread ? size - bytes_above_thread : 0;
     }
     thread->stack_low = thread->stack_high - size;
 }
@@ -236,8 +238,26 @@ static void end_thread(void *record)
         doorbell_ring();
 }
 
+static int add_thread_local_size(struct dl_phdr_info *info, size_t size, void *total)
+{
+    (void)size;
+    for (int i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)total += info->dlpi_phdr[i].p_memsz + info->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+size_t threads_local_bytes(void)
+{
+    size_t bytes = 0;
+    dl_iterate_phdr(add_thread_local_size, &bytes);
+    return bytes;
+}
+
 int threads_init(void)
 {
+    if (TLS_IS_ABOVE_THREAD)
+        bytes_above_thread += threads_local_bytes();
     errno = pthread_key_create(&ending_key, end_thread);
     return errno ? -1 : 0;
 }

@@ -18,7 +18,8 @@ enum {
 /* The outermost wrapped call that a thread is in. A longjmp or an exception can leave it set, so
  * ask open_call_is_live() before believing it. */
 struct open_call {
-    atomic_uintptr_t caller_sp; /* 0 outside any call. Stored last. */
+    atomic_uintptr_t caller_sp; /* less the gap; 0 outside any call. Stored last. */
+    struct frame_gap gap;
     uintptr_t caller_pc;
     uintptr_t caller_bp;
     _Atomic int64_t started_ns; /* 0 unless this call is timed */
@@ -109,12 +110,16 @@ static inline bool open_call_is_live(const struct thread *thread, struct open_ca
 
 static inline struct unwind_position open_call_position(struct open_call *call)
 {
-    return (struct unwind_position){
-        .pc = call->caller_pc, .sp = LOAD(call->caller_sp), .bp = call->caller_bp};
+    return (struct unwind_position){.pc = call->caller_pc,
+                                    .sp = LOAD(call->caller_sp) + frame_gap_bytes(&call->gap),
+                                    .bp = call->caller_bp};
 }
 
 /* Once, before any other. */
 int threads_init(void);
+
+/* The thread-local storage that glibc takes out of every thread's stack. */
+size_t threads_local_bytes(void);
 
 /* NULL if there is no room. Follow with thread_begin() in the new thread, or thread_release(). */
 struct thread *thread_claim(enum thread_class class);

@@ -1,6 +1,8 @@
 #include "sampler/signal/cfi.h"
 
 #include "sampler/signal/eh_frame.h"
+#include "sampler/signal/expression.h"
+#include ARCH_RULES
 
 /* From the DWARF standard. The first three carry an operand in their low six bits. */
 enum {
@@ -27,49 +29,37 @@ enum {
     CFA_DEFINE_SIGNED = 0x12,
     CFA_DEFINE_OFFSET_SIGNED = 0x13,
     CFA_VALUE_EXPRESSION = 0x16,
-    CFA_GNU_ARGUMENTS_SIZE = 0x2e,
-
-    OP_DEREFERENCE = 0x06,
-    OP_BASE_REGISTER = 0x70, /* plus the register's number */
+    CFA_SIGN_WITH_PC = 0x2c, /* aarch64's, like the next */
+    CFA_SIGN = 0x2d,
+    CFA_GNU_ARGUMENTS_SIZE = 0x2e
 };
 
 enum {
-    MAX_REMEMBERED = 8,
-    SAVED_UNDEFINED = 125, /* for the return address: there is no caller */
-    WORD = sizeof(uintptr_t)
-};
-
-struct state {
-    struct frame_rule rule;
-    int8_t saved_return;
+    MAX_REMEMBERED = 8
 };
 
 struct machine {
     const struct eh_entry *entry;
-    struct state state;
-    struct state initial;
-    struct state remembered[MAX_REMEMBERED];
+    struct frame_layout state;
+    struct frame_layout initial;
+    struct frame_layout remembered[MAX_REMEMBERED];
     unsigned remembered_count;
-    int8_t untracked;
+    struct location untracked;
 };
 
-static int8_t *saved_place(struct machine *machine, struct state *state, uint64_t number)
+static struct location *saved_place(struct machine *machine, struct frame_layout *state,
+                                    uint64_t number)
 {
-    switch (number) {
-    case DWARF_BP:
-        return &state->rule.saved_bp;
-    case DWARF_BX:
-        return &state->rule.saved_bx;
-    case DWARF_RETURN:
-        return &state->saved_return;
-    default:
-        return &machine->untracked;
-    }
+    if (number == DWARF_RETURN)
+        return &state->return_address;
+    if (number == DWARF_BP)
+        return &state->bp;
+    return number == DWARF_EXTRA ? &state->extra : &machine->untracked;
 }
 
-static void set_saved(struct machine *machine, uint64_t number, int8_t where)
+static void set_saved(struct machine *machine, uint64_t number, int base, int64_t offset)
 {
-    *saved_place(machine, &machine->state, number) = where;
+    *saved_place(machine, &machine->state, number) = (struct location){base, offset};
 }
 
 static int64_t scaled(const struct machine *machine, uint64_t factor)
@@ -79,56 +69,32 @@ static int64_t scaled(const struct machine *machine, uint64_t factor)
 
 static void set_saved_offset(struct machine *machine, uint64_t number, uint64_t factor)
 {
-    int64_t offset = scaled(machine, factor);
-    bool fits = offset < 0 && offset / WORD >= INT8_MIN && offset % WORD == 0;
-    set_saved(machine, number, (int8_t)(fits ? offset / WORD : SAVED_LOST));
+    set_saved(machine, number, BASE_CFA, scaled(machine, factor));
+}
+
+static void set_saved_expression(struct machine *machine, uint64_t number, struct cursor expression)
+{
+    struct location *place = saved_place(machine, &machine->state, number);
+    if (place != &machine->untracked && expression_reduce(expression, place) != RULE_OFFSET)
+        place->base = BASE_LOST;
 }
 
 static void restore(struct machine *machine, uint64_t number)
 {
-    set_saved(machine, number, *saved_place(machine, &machine->initial, number));
+    struct location initial = *saved_place(machine, &machine->initial, number);
+    set_saved(machine, number, initial.base, initial.offset);
 }
 
-static void set_cfa_register(struct frame_rule *rule, uint64_t number)
+static void set_cfa_register(struct frame_layout *state, uint64_t number)
 {
-    rule->kind = number < DWARF_RETURN ? RULE_OFFSET : RULE_NONE;
-    rule->cfa_register = (uint8_t)number;
-}
-
-static void set_cfa_offset(struct frame_rule *rule, int64_t offset)
-{
-    rule->cfa_offset = (int32_t)offset;
-    if (rule->cfa_offset != offset)
-        rule->kind = RULE_NONE;
-}
-
-/* Knows the two expressions that compilers and linkers emit. */
-static void set_cfa_expression(struct frame_rule *rule, struct cursor expression)
-{
-    set_cfa_register(rule, cursor_fixed(&expression, 1) - OP_BASE_REGISTER);
-    set_cfa_offset(rule, cursor_signed(&expression));
-    uint64_t next = cursor_fixed(&expression, 1);
-    if (rule->kind == RULE_NONE)
-        return;
-    if (next == OP_DEREFERENCE && expression.at == expression.end)
-        rule->kind = RULE_INDIRECT;
-    else if (next == OP_BASE_REGISTER + DWARF_RETURN && rule->cfa_register == DWARF_SP)
-        rule->kind = RULE_PLT;
-    else
-        rule->kind = RULE_NONE;
-}
-
-static int8_t saved_by_expression(struct cursor expression)
-{
-    bool at_bp = cursor_fixed(&expression, 1) == OP_BASE_REGISTER + DWARF_BP &&
-                 cursor_signed(&expression) == 0 && expression.at == expression.end;
-    return at_bp ? SAVED_AT_BP : SAVED_LOST;
+    state->kind = RULE_OFFSET;
+    state->cfa.base = number < DWARF_GENERAL_REGISTERS ? (int)number : BASE_LOST;
 }
 
 /* Runs an instruction whose first operand is a register's number. */
 static void run_on_register(struct machine *machine, unsigned code, struct cursor *program)
 {
-    struct frame_rule *rule = &machine->state.rule;
+    struct frame_layout *state = &machine->state;
     uint64_t number = cursor_unsigned(program);
     switch (code) {
     case CFA_OFFSET_EXTENDED:
@@ -141,32 +107,32 @@ static void run_on_register(struct machine *machine, unsigned code, struct curso
         restore(machine, number);
         break;
     case CFA_UNDEFINED:
-        set_saved(machine, number, number == DWARF_RETURN ? SAVED_UNDEFINED : SAVED_LOST);
+        set_saved(machine, number, BASE_UNDEFINED, 0);
         break;
     case CFA_SAME_VALUE:
-        set_saved(machine, number, SAVED_UNCHANGED);
+        set_saved(machine, number, BASE_UNCHANGED, 0);
         break;
     case CFA_REGISTER:
         cursor_unsigned(program);
-        set_saved(machine, number, SAVED_LOST);
+        set_saved(machine, number, BASE_LOST, 0);
         break;
     case CFA_EXPRESSION:
-        set_saved(machine, number, saved_by_expression(cursor_block(program)));
+        set_saved_expression(machine, number, cursor_block(program));
         break;
     case CFA_VALUE_EXPRESSION:
         cursor_block(program);
-        set_saved(machine, number, SAVED_LOST);
+        set_saved(machine, number, BASE_LOST, 0);
         break;
     case CFA_DEFINE:
-        set_cfa_register(rule, number);
-        set_cfa_offset(rule, (int64_t)cursor_unsigned(program));
+        set_cfa_register(state, number);
+        state->cfa.offset = (int64_t)cursor_unsigned(program);
         break;
     case CFA_DEFINE_SIGNED:
-        set_cfa_register(rule, number);
-        set_cfa_offset(rule, scaled(machine, (uint64_t)cursor_signed(program)));
+        set_cfa_register(state, number);
+        state->cfa.offset = scaled(machine, (uint64_t)cursor_signed(program));
         break;
     case CFA_DEFINE_REGISTER:
-        set_cfa_register(rule, number);
+        set_cfa_register(state, number);
         break;
     default:
         program->failed = true;
@@ -191,6 +157,8 @@ static uint64_t run_instruction(struct machine *machine, struct cursor *program)
     case CFA_RESTORE:
         restore(machine, operand);
         break;
+    case CFA_SIGN: /* every return address is stripped, signed or not */
+    case CFA_SIGN_WITH_PC:
     case CFA_NOP:
         break;
     case CFA_GNU_ARGUMENTS_SIZE:
@@ -209,13 +177,13 @@ static uint64_t run_instruction(struct machine *machine, struct cursor *program)
             program->failed = true;
         break;
     case CFA_DEFINE_OFFSET:
-        set_cfa_offset(&machine->state.rule, (int64_t)cursor_unsigned(program));
+        machine->state.cfa.offset = (int64_t)cursor_unsigned(program);
         break;
     case CFA_DEFINE_OFFSET_SIGNED:
-        set_cfa_offset(&machine->state.rule, scaled(machine, (uint64_t)cursor_signed(program)));
+        machine->state.cfa.offset = scaled(machine, (uint64_t)cursor_signed(program));
         break;
     case CFA_DEFINE_EXPRESSION:
-        set_cfa_expression(&machine->state.rule, cursor_block(program));
+        machine->state.kind = expression_reduce(cursor_block(program), &machine->state.cfa);
         break;
     default:
         run_on_register(machine, code, program);
@@ -242,24 +210,32 @@ static bool run_program(struct machine *machine, struct cursor program, uintptr_
 static bool interpret(const struct eh_entry *entry, uintptr_t address, struct cfi_row *row)
 {
     *row = (struct cfi_row){.function_start = entry->function_start,
+                            .function_end = entry->function_end,
                             .start = entry->function_start,
                             .end = entry->function_end};
     if (entry->is_signal_frame) {
         row->rule.kind = RULE_SIGNAL;
         return true;
     }
-    struct machine machine = {.entry = entry};
+    struct location unchanged = {BASE_UNCHANGED, 0};
+    struct machine machine; /* not cleared: that would call memset() */
+    machine.entry = entry;
+    machine.remembered_count = 0;
+    machine.untracked = unchanged;
+    machine.state = machine.initial =
+        (struct frame_layout){RULE_NONE, {BASE_LOST, 0}, unchanged, unchanged, unchanged};
     if (!run_program(&machine, entry->common_program, address, row))
         return false;
     machine.initial = machine.state;
     if (!run_program(&machine, entry->program, address, row))
         return false;
 
-    row->rule = machine.state.rule;
-    if (machine.state.saved_return == SAVED_UNDEFINED)
+    struct location cfa = machine.state.cfa;
+    if (machine.state.return_address.base == BASE_UNDEFINED)
         row->rule.kind = RULE_OUTERMOST;
-    else if (machine.state.saved_return != -1)
-        row->rule.kind = RULE_NONE;
+    else if (entry->return_register == DWARF_RETURN && cfa.base >= 0 &&
+             cfa.base < DWARF_GENERAL_REGISTERS && cfa.offset == (int32_t)cfa.offset)
+        row->rule = rule_from(&machine.state);
     return true;
 }
 

@@ -6,21 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sampler/arch/arch.h"
 #include "sampler/signal/code_map.h"
 
-#ifndef __x86_64__
-#error "the unwinder supports only x86-64"
-#endif
-
-/* DWARF's register numbers. Compilers base frames on only these three, outside prologues. */
-enum {
-    DWARF_BX = 3,
-    DWARF_BP = 6,
-    DWARF_SP = 7,
-    DWARF_RETURN = 16
-};
-
-/* The CFA is the caller's stack pointer. The return address is the word below it. */
+/* The CFA is the caller's stack pointer. */
 enum rule_kind {
     RULE_NONE,        /* no information, or some that we do not follow */
     RULE_OFFSET,      /* CFA = register + offset */
@@ -31,24 +20,33 @@ enum rule_kind {
     RULE_UNKNOWN_CODE /* the address is outside the code map */
 };
 
-/* Where the caller's value of a register is: words from the CFA, or one of these. */
+/* A register's DWARF number, or one of these. */
 enum {
-    SAVED_UNCHANGED = 0,
-    SAVED_AT_BP = 126,
-    SAVED_LOST = 127
+    BASE_CFA = -1,
+    BASE_NONE = -2,
+    BASE_UNCHANGED = -3, /* the register still holds the caller's value */
+    BASE_UNDEFINED = -4, /* for the return address: there is no caller */
+    BASE_LOST = -5
 };
 
-struct frame_rule {
-    int32_t cfa_offset;
-    uint8_t kind;
-    uint8_t cfa_register;
-    int8_t saved_bp;
-    int8_t saved_bx;
+struct location {
+    int base;
+    int64_t offset;
+};
+
+/* A frame as the tables give it: the CFA, and where the caller's registers are saved. */
+struct frame_layout {
+    enum rule_kind kind;
+    struct location cfa;
+    struct location bp;
+    struct location extra;
+    struct location return_address;
 };
 
 struct cfi_row {
     struct frame_rule rule;
-    uintptr_t function_start;
+    uintptr_t function_start; /* both 0 without information */
+    uintptr_t function_end;
     uintptr_t start; /* the rule holds from here */
     uintptr_t end;   /* up to here */
 };

@@ -157,7 +157,7 @@ static bool read_augmentation(struct cursor data, const char *letters, struct eh
             cursor_fixed(&data, 1);
         else if (*letters == 'S')
             entry->is_signal_frame = true;
-        else
+        else if (*letters != 'B' && *letters != 'G') /* aarch64's second key, and tagged stacks */
             return false;
     }
     return !data.failed;
@@ -179,7 +179,7 @@ static bool read_common_entry(struct memory *memory, uintptr_t address, struct e
     entry->code_alignment = cursor_unsigned(&cursor);
     entry->data_alignment = cursor_signed(&cursor);
     entry->is_signal_frame = false;
-    cursor_unsigned(&cursor); /* the return address's register */
+    entry->return_register = cursor_unsigned(&cursor);
     *common = (struct common_entry){ENCODING_POINTER, letters[0] == 'z'};
     if (length > 0 && !(common->has_augmentation &&
                         read_augmentation(cursor_block(&cursor), letters + 1, entry, common)))

@@ -25,6 +25,7 @@ struct eh_entry {
     uintptr_t function_end;
     uint64_t code_alignment;
     int64_t data_alignment;
+    uint64_t return_register;
     bool is_signal_frame;
     struct cursor common_program;
     struct cursor program;

@@ -3,10 +3,6 @@
 #include <errno.h>
 #include <sched.h>
 
-enum {
-    RED_ZONE_BYTES = 128
-};
-
 THREAD_LOCAL struct thread_self self;
 int64_t timer_period_ns;
 struct sigaction program_action;
@@ -61,9 +57,7 @@ void record_open_call(struct thread *thread, int64_t wall_ns)
 
 static void take_sample(struct thread *thread, int overruns, const mcontext_t *context)
 {
-    /* A system call leaves its return address in %rcx. */
-    bool was_held_over =
-        thread->unrecorded_ns > 0 || context->gregs[REG_RCX] == context->gregs[REG_RIP];
+    bool was_held_over = thread->unrecorded_ns > 0 || context_left_system_call(context);
     /* The timer fires only on kernel ticks and on leaving the kernel; overruns are the rest. */
     thread->unrecorded_ns += (1 + (int64_t)overruns) * timer_period_ns;
     if (LOAD(thread->recording))

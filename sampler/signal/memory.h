@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    MEMORY_BLOCK = 1024
+    MEMORY_BLOCK = 1024, /* within one page, whatever their size */
+    WORD = sizeof(uintptr_t)
 };
 
 /* A range that is known to be mapped is read directly. All else is copied by the kernel, a block
@@ -26,6 +27,18 @@ static inline void memory_init(struct memory *memory, uintptr_t trusted_start, s
     memory->trusted_size = trusted_size;
     memory->block_start = 1; /* never the start of a block */
 }
+
+/* Has the kernel copy at most a block. May change errno. */
+bool memory_copy(uintptr_t address, void *out, size_t size);
+
+/* A kernel may lack process_vm_readv(), and a container may forbid it. Then only a thread that
+ * calls this can read outside a trusted range, through a pipe; so it must have a table of
+ * descriptors of its own. */
+void memory_prepare_thread(void);
+
+/* Whether process_vm_readv() has been refused; and whether the calling thread can copy anyway. */
+bool memory_kernel_refuses(void);
+bool memory_can_copy(void);
 
 bool memory_read_untrusted(struct memory *memory, uintptr_t address, void *out, size_t size);
 
@@ -47,6 +60,16 @@ static inline bool memory_read(struct memory *memory, uintptr_t address, void *o
 static inline bool memory_read_word(struct memory *memory, uintptr_t address, uintptr_t *word)
 {
     return memory_read(memory, address, word, sizeof *word);
+}
+
+uintptr_t memory_untrusted_word(struct memory *memory, uintptr_t address);
+
+static inline uintptr_t memory_word_or_zero(struct memory *memory, uintptr_t address)
+{
+    typedef uintptr_t __attribute__((aligned(1), may_alias)) unaligned_word;
+    return address && memory_is_trusted(memory, address, WORD)
+               ? *(const unaligned_word *)address
+               : memory_untrusted_word(memory, address);
 }
 
 #endif

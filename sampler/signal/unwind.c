@@ -3,13 +3,11 @@
 #include <stddef.h>
 
 #include "sampler/signal/cfi.h"
+#include ARCH_RULES
 
 enum {
     CACHE_BITS = 13,
-    BLOCK_BYTES = 64,
-    WORD = sizeof(uintptr_t),
-    PLT_ENTRY_BYTES = 16,
-    PLT_AFTER_PUSH = 11
+    BLOCK_BYTES = 64
 };
 
 /* Shared by all threads without a lock: `check` is key ^ rule, so a torn entry matches no key.
@@ -19,12 +17,12 @@ static struct cache_entry {
     atomic_uint_least64_t rule;
 } cache[1 << CACHE_BITS];
 
-typedef uintptr_t __attribute__((aligned(1), may_alias)) unaligned_word;
-
 union packed_rule {
     struct frame_rule rule;
     uint64_t bits;
 };
+
+_Static_assert(sizeof(struct frame_rule) == sizeof(uint64_t), "a rule is stored in one piece");
 
 static inline uint64_t block_key(uintptr_t address)
 {
@@ -58,11 +56,15 @@ void unwind_forget_rules(void)
 __attribute__((noinline)) static uint64_t learn_rule(uintptr_t address)
 {
     int range = code_map_find(address);
-    if (range < 0)
-        return (union packed_rule){.rule.kind = RULE_UNKNOWN_CODE}.bits;
-    struct cfi_row row;
-    cfi_find_row(&code_map.ranges[range], address, &row);
+    struct cfi_row row = {.start = address, .end = address + 1};
+    if (range >= 0)
+        cfi_find_row(&code_map.ranges[range], address, &row);
+    if (!row.function_start)
+        row.rule = rule_without_tables(address, range >= 0);
     uint64_t bits = (union packed_rule){.rule = row.rule}.bits;
+    if (row.rule.kind == RULE_UNKNOWN_CODE ||
+        (!row.function_start && row.rule.kind == RULE_NONE && !memory_can_copy()))
+        return bits;
 
     uintptr_t block = address - address % BLOCK_BYTES;
     uint64_t key =
@@ -79,75 +81,18 @@ static inline struct frame_rule rule_for(uintptr_t address)
     return (union packed_rule){.bits = bits}.rule;
 }
 
-static inline uintptr_t register_value(const struct unwind_position *position, unsigned number)
+void unwind_learn(uintptr_t address)
 {
-    static const uint8_t context_index[DWARF_RETURN] = {
-        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
-        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
-    if (number == DWARF_SP)
-        return position->sp;
-    if (number == DWARF_BP)
-        return position->bp;
-    if (number == DWARF_BX)
-        return position->bx;
-    return position->context && number < DWARF_RETURN
-               ? (uintptr_t)position->context->gregs[context_index[number]]
-               : 0;
+    if (memory_kernel_refuses())
+        rule_for(address);
 }
 
-__attribute__((noinline)) static uintptr_t untrusted_word(struct memory *memory, uintptr_t address)
+static inline enum unwind_result why_stuck(const struct unwind_position *position,
+                                           struct frame_rule rule)
 {
-    uintptr_t word;
-    return memory_read_word(memory, address, &word) ? word : 0;
-}
-
-static inline uintptr_t word_or_zero(struct memory *memory, uintptr_t address)
-{
-    return address && memory_is_trusted(memory, address, WORD) ? *(const unaligned_word *)address
-                                                               : untrusted_word(memory, address);
-}
-
-static inline uintptr_t caller_value(struct memory *memory, int8_t saved, uintptr_t value,
-                                     uintptr_t cfa, uintptr_t bp)
-{
-    if (saved == SAVED_UNCHANGED)
-        return value;
-    if (saved == SAVED_LOST)
-        return 0;
-    return word_or_zero(memory, saved == SAVED_AT_BP ? bp : cfa + (uintptr_t)(saved * WORD));
-}
-
-static inline bool step(struct unwind_position *position, struct frame_rule rule,
-                        struct memory *memory)
-{
-    uintptr_t base = register_value(position, rule.cfa_register);
-    uintptr_t cfa = base + (uintptr_t)rule.cfa_offset;
-    if (rule.kind == RULE_INDIRECT)
-        cfa = word_or_zero(memory, cfa);
-    else if (rule.kind == RULE_PLT && position->pc % PLT_ENTRY_BYTES >= PLT_AFTER_PUSH)
-        cfa += WORD;
-    if (!base || cfa <= position->sp)
-        return false;
-    uintptr_t bp = position->bp;
-    *position = (struct unwind_position){
-        .pc = word_or_zero(memory, cfa - WORD),
-        .sp = cfa,
-        .bp = caller_value(memory, rule.saved_bp, bp, cfa, bp),
-        .bx = caller_value(memory, rule.saved_bx, position->bx, cfa, bp),
-    };
-    return true;
-}
-
-static inline void step_over_signal(struct unwind_position *position, struct memory *memory)
-{
-    uintptr_t registers = position->sp + offsetof(ucontext_t, uc_mcontext.gregs);
-    *position = (struct unwind_position){
-        .pc = word_or_zero(memory, registers + REG_RIP * sizeof(greg_t)),
-        .sp = word_or_zero(memory, registers + REG_RSP * sizeof(greg_t)),
-        .bp = word_or_zero(memory, registers + REG_RBP * sizeof(greg_t)),
-        .bx = word_or_zero(memory, registers + REG_RBX * sizeof(greg_t)),
-        .interrupted = true,
-    };
+    if (rule.cfa_register == DWARF_BP && rule.kind == RULE_OFFSET && !position->bp)
+        return UNWIND_NEEDS_BP;
+    return step_lacks_return(position, rule) ? UNWIND_NEEDS_RETURN : UNWIND_TRUNCATED;
 }
 
 static inline enum unwind_result walk(struct unwind_position *position, struct memory *memory,
@@ -169,9 +114,7 @@ static inline enum unwind_result walk(struct unwind_position *position, struct m
         if (rule.kind == RULE_SIGNAL)
             step_over_signal(position, memory);
         else if (!step(position, rule, memory))
-            return rule.cfa_register == DWARF_BP && rule.kind == RULE_OFFSET && !position->bp
-                       ? UNWIND_NEEDS_BP
-                       : UNWIND_TRUNCATED;
+            return why_stuck(position, rule);
     }
     return UNWIND_TRUNCATED;
 }

@@ -3,9 +3,8 @@
 #ifndef SAMPLER_SIGNAL_UNWIND_H
 #define SAMPLER_SIGNAL_UNWIND_H
 
-#include <ucontext.h>
-
 #include "common/spool_format.h"
+#include "sampler/arch/arch.h"
 #include "sampler/signal/memory.h"
 
 enum {
@@ -18,36 +17,21 @@ struct stack {
     uintptr_t frames[STACK_MAX_DEPTH];
 };
 
-/* The registers of the next frame. 0 stands for a register whose value is not known. */
-struct unwind_position {
-    uintptr_t pc;
-    uintptr_t sp;
-    uintptr_t bp;
-    uintptr_t bx;
-    bool interrupted;          /* pc is where the thread stopped, not a return address */
-    const mcontext_t *context; /* every register of the first frame, if there is one */
-};
-
 enum unwind_result {
     UNWIND_COMPLETE,
     UNWIND_TRUNCATED,
     UNWIND_UNKNOWN_CODE, /* truncated at an address outside the code map */
-    UNWIND_NEEDS_BP      /* truncated for want of a frame pointer; `position` is that frame */
+    UNWIND_NEEDS_BP,     /* truncated for want of a frame pointer; `position` is that frame */
+    UNWIND_NEEDS_RETURN  /* likewise, for want of a link register */
 };
-
-static inline struct unwind_position unwind_position_of(const mcontext_t *context)
-{
-    return (struct unwind_position){(uintptr_t)context->gregs[REG_RIP],
-                                    (uintptr_t)context->gregs[REG_RSP],
-                                    (uintptr_t)context->gregs[REG_RBP],
-                                    (uintptr_t)context->gregs[REG_RBX],
-                                    true,
-                                    context};
-}
 
 /* Appends to `stack`. May change errno. */
 enum unwind_result unwind(struct unwind_position *position, struct memory *memory,
                           struct stack *stack);
+
+/* For a thread that can read code which the handler cannot: prepares the rule at which a stack was
+ * truncated, for the next time. */
+void unwind_learn(uintptr_t address);
 
 /* To be called once code has been unloaded. */
 void unwind_forget_rules(void);

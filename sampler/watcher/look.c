@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sampler/signal/code_map.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/frame_pointer.h"
 #include "sampler/watcher/proc.h"
@@ -48,6 +49,9 @@ static bool read_stopped(const struct thread *thread, struct stopped_thread *sto
         stopped->sp = stopped->pc;
         stopped->pc = strtoul(at, &at, 16);
     }
+    /* An emulator shows its own registers, and its own machine's number for the call. */
+    if (code_map_find(stopped->pc) < 0)
+        stopped->system_call = -1;
     return stopped->sp && stopped->pc;
 }
 
@@ -74,25 +78,13 @@ static enum activity activity_of(long system_call)
     }
 }
 
-static bool is_in_open_call(struct thread *thread, const struct unwind_position *caller,
-                            uintptr_t sp, struct memory *memory)
+static bool is_in_open_call(struct thread *thread, uintptr_t sp, struct memory *memory)
 {
+    uintptr_t caller_sp = LOAD(thread->open_call.caller_sp);
     uintptr_t return_address;
-    return caller->sp && !(thread_owns_address(thread, sp) && sp >= caller->sp) &&
-           memory_read_word(memory, caller->sp - sizeof return_address, &return_address) &&
-           return_address == caller->pc;
-}
-
-static bool unwind_blocked(struct unwind_position position, struct memory *memory,
-                           struct stack *stack)
-{
-    stack->depth = 0;
-    enum unwind_result result = unwind(&position, memory, stack);
-    while (result == UNWIND_NEEDS_BP && (position.bp = frame_pointer_guess(&position, memory))) {
-        stack->depth--;
-        result = unwind(&position, memory, stack);
-    }
-    return result == UNWIND_COMPLETE;
+    return caller_sp && !(thread_owns_address(thread, sp) && sp >= caller_sp) &&
+           memory_read_word(memory, caller_sp - sizeof return_address, &return_address) &&
+           return_address == thread->open_call.caller_pc;
 }
 
 struct place look_for_wait(struct thread *thread)
@@ -108,8 +100,9 @@ struct place look_for_wait(struct thread *thread)
     memory_init(&memory, 0, 0);
     struct sample sample = {.call = CALL_NONE, .file = FILE_NONE};
     bool is_timed = false;
-    struct unwind_position position = open_call_position(&thread->open_call);
-    if (is_in_open_call(thread, &position, stopped.sp, &memory)) {
+    struct unwind_position position;
+    if (is_in_open_call(thread, stopped.sp, &memory)) {
+        position = open_call_position(&thread->open_call);
         sample.call = (uint16_t)thread->open_call.call;
         sample.file = thread->open_call.file;
         is_timed = LOAD(thread->open_call.started_ns) != 0;
@@ -118,7 +111,7 @@ struct place look_for_wait(struct thread *thread)
             (struct unwind_position){.pc = stopped.pc, .sp = stopped.sp, .interrupted = true};
         sample.flags = SAMPLE_INTERRUPTED;
     }
-    if (!unwind_blocked(position, &memory, &stack))
+    if (!unwind_blocked(position, (uintptr_t)thread->routine, &memory, &stack))
         sample.flags |= SAMPLE_TRUNCATED;
     if (look_cpu_ns(thread) != cpu_before)
         return nowhere;

@@ -150,14 +150,6 @@ static uint64_t identity_of(const struct dl_phdr_info *info)
 
 /* Even a permanent object's tables can fault, once its file is gone from a network file system. So
  * they are read directly only where the kernel refuses to copy them for us. */
-static bool kernel_can_copy(void)
-{
-    struct memory memory;
-    memory_init(&memory, 0, 0);
-    uintptr_t word;
-    return memory_read_word(&memory, (uintptr_t)objects, &word);
-}
-
 static void describe_range(const struct dl_phdr_info *info, bool is_trusted,
                            struct code_range *range)
 {
@@ -202,7 +194,7 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
                                             .module = record_module(info, scan->position == 0),
                                             .is_permanent = !scan->is_past_loader,
                                             .is_present = true};
-    describe_range(info, objects[index].is_permanent && !kernel_can_copy(),
+    describe_range(info, objects[index].is_permanent && memory_kernel_refuses(),
                    &code_map.ranges[index]);
     const struct code_range *range = &code_map.ranges[index];
     objects[index].is_sampler =

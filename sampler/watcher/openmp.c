@@ -4,7 +4,7 @@
 
 #include "common/openmp.h"
 #include "common/spool_format.h"
-#include "sampler/signal/memory.h"
+#include "sampler/arch/code.h"
 
 enum module_role {
     ROLE_PROGRAM,
@@ -95,14 +95,11 @@ static bool is_query(const struct code_place *place)
     return false;
 }
 
-/* `address` is the call's last byte. */
 static bool calls_through_register(uintptr_t address)
 {
     struct memory memory;
     memory_init(&memory, 0, 0);
-    unsigned char bytes[2];
-    return memory_read(&memory, address - 1, bytes, sizeof bytes) && bytes[0] == 0xff &&
-           (bytes[1] & 0xf8) == 0xd0;
+    return code_calls_through_register(&memory, address);
 }
 
 static unsigned flags_for(unsigned outer, const struct code_place *place, uintptr_t address)

@@ -32,7 +32,9 @@ static inline void spool_set_flag(struct spool *target, enum spool_flag flag)
     __atomic_fetch_or(&target->header.flags, flag, __ATOMIC_RELAXED);
 }
 
-/* Makes everything written so far count, by growing or switching one number. */
-#define SPOOL_PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+/* Makes everything written so far count, by growing or switching one number. The fence keeps later
+ * writes, as to the copy that has just become the spare, from being seen before it. */
+#define SPOOL_PUBLISH(place, value)                                                                \
+    (__atomic_store_n(&(place), value, __ATOMIC_RELEASE), __atomic_thread_fence(__ATOMIC_RELEASE))
 
 #endif

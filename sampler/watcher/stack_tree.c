@@ -115,6 +115,9 @@ static unsigned shared_depth(const struct sample *sample, const uintptr_t *frame
 uint32_t stack_tree_add(const struct sample *sample, const uintptr_t *frames)
 {
     uint32_t node = sample->flags & SAMPLE_TRUNCATED ? TRUNCATED : ROOT;
+    if (node == TRUNCATED && sample->depth > 0)
+        unwind_learn(frames[sample->depth - 1] -
+                     (sample->depth > 1 || !(sample->flags & SAMPLE_INTERRUPTED)));
     unsigned shared = shared_depth(sample, frames, node);
     uint32_t next = node = shared ? previous.nodes[shared - 1] : node;
     for (unsigned i = sample->depth - shared; i-- > 0 && next != NO_ROOM;) {

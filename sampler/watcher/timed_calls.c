@@ -83,6 +83,7 @@ void timed_calls_price(struct thread *main_thread, int64_t now, struct round *ro
     struct open_call *open = &main_thread->open_call;
     int64_t started = LOAD(open->started_ns);
     unsigned call = open->call;
+    atomic_thread_fence(memory_order_acquire);
     if (started && started == LOAD(open->started_ns) && started < now) {
         if (calls[call].weight > 0)
             calls[call].owed_ns += now - started;

@@ -1,7 +1,6 @@
 #include "sampler/watcher/watcher.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -107,8 +106,10 @@ static void *run(void *unused)
     own_id = thread_id();
     prctl(PR_SET_NAME, "map-sampler");
     metrics_forget_files();
-    bool is_ready = take_private_descriptors(&start_error) == 0 &&
-                    (spool || rounds_begin(new_spool_directory, &start_error) == 0);
+    bool is_ready = take_private_descriptors(&start_error) == 0;
+    if (is_ready)
+        memory_prepare_thread();
+    is_ready = is_ready && (spool || rounds_begin(new_spool_directory, &start_error) == 0);
     start_errno = errno;
     STORE(state, is_ready ? RUNNING : STOPPING);
     futex_wake(&state);
@@ -119,19 +120,9 @@ static void *run(void *unused)
     return NULL;
 }
 
-static int add_thread_local_size(struct dl_phdr_info *info, size_t size, void *total)
-{
-    (void)size;
-    for (int i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_TLS)
-            *(size_t *)total += info->dlpi_phdr[i].p_memsz + info->dlpi_phdr[i].p_align;
-    return 0;
-}
-
 static int create_thread(void)
 {
-    size_t stack_bytes = STACK_BYTES; /* glibc takes thread-local storage out of the stack */
-    dl_iterate_phdr(add_thread_local_size, &stack_bytes);
+    size_t stack_bytes = STACK_BYTES + threads_local_bytes();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);

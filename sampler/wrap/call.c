@@ -48,6 +48,7 @@ void call_finish_timing(struct open_call *open)
         STORE(timed_call_has_stack[open->call], true);
     }
     STORE(open->started_ns, 0);
+    atomic_thread_fence(memory_order_release); /* before the next call changes open->call */
     STORE(timed_call_ns[open->call], before + elapsed);
     STORE(timed_calls_finished, LOAD(timed_calls_finished) + 1);
 }

@@ -29,9 +29,6 @@ enum call {
     CALL_COUNT
 };
 
-/* The wrapper's own frame: its caller's frame pointer, then the return address. */
-#define WRAPPER_FRAME ((const word *)__builtin_frame_address(0))
-
 /* Fills the spool's table of calls. */
 void calls_describe(struct spool *target);
 void libc_calls_resolve(void);
@@ -98,6 +95,7 @@ INLINE struct open_call *call_enter(enum call call, const word *frame)
     open->file = FILE_NONE;
     open->caller_bp = frame[0];
     open->caller_pc = frame[1];
+    frame_gap_note(&open->gap, frame);
     STORE(open->caller_sp, (word)(frame + 2));
 
     int budget = LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;

@@ -9,7 +9,7 @@ static void jump(enum real_function function, void *place, int value)
     struct open_call *open = own_open_call();
     if (self.thread)
         STORE(self.thread->recording, false);
-    if (open_call_is_live(self.thread, open, (word)WRAPPER_FRAME))
+    if (open_call_is_live(self.thread, open, (word)__builtin_frame_address(0)))
         call_leave(open);
     ((jump_function *)real_function(function))(place, value);
 }

@@ -24,7 +24,7 @@ __attribute__((noinline)) static word call_unresolved(enum call call, const word
     static THREAD_LOCAL bool is_resolving;
     const word *a = arguments;
     if (is_resolving && table[call].system_call >= 0)
-        return (word)syscall(table[call].system_call, a[0], a[1], a[2], a[3], a[4], a[5]);
+        return early_call(table[call].system_call, a);
     bool was_resolving = is_resolving;
     is_resolving = true;
     real_call *real = (real_call *)real_next(table[call].symbol);
@@ -169,9 +169,9 @@ INLINE word wrap_character(enum call call, const word *frame, PARAMETERS)
 #define FIXED_1 word last
 #define FIXED_2 word a, word last
 #define FIXED_3 word a, word b, word last
-#define WITH_LIST_1 last, (word)list, 0, 0, 0, 0
-#define WITH_LIST_2 a, last, (word)list, 0, 0, 0
-#define WITH_LIST_3 a, b, last, (word)list, 0, 0
+#define WITH_LIST_1 last, (word)&list, 0, 0, 0, 0
+#define WITH_LIST_2 a, last, (word)&list, 0, 0, 0
+#define WITH_LIST_3 a, b, last, (word)&list, 0, 0
 
 #define VARIADIC(symbol, fixed, with_list)                                                         \
     EXPORT word wrap_##symbol(FIXED_##fixed, ...) __asm__(#symbol);                                \

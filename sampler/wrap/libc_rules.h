@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "sampler/wrap/call.h"
+#include "sampler/wrap/early_call.h"
 
 #define STREAM_IS_FILE 0x2000 /* glibc's _IO_IS_FILEBUF, without which _fileno means nothing */
 

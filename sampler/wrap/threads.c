@@ -30,8 +30,8 @@ static size_t stack_bytes(const pthread_attr_t *attributes)
 static enum thread_class class_of_new_thread(void)
 {
     struct open_call *open = own_open_call();
-    bool is_in_mpi =
-        open_call_is_live(self.thread, open, (word)WRAPPER_FRAME) && open->call >= FIRST_MPI_CALL;
+    bool is_in_mpi = open_call_is_live(self.thread, open, (word)__builtin_frame_address(0)) &&
+                     open->call >= FIRST_MPI_CALL;
     return is_in_mpi || (self.thread && thread_is(self.thread, THREAD_HELPER)) ? THREAD_HELPER
                                                                                : THREAD_WORKER;
 }

@@ -23,7 +23,7 @@ enum {
     SAMPLES = 3000
 };
 
-static volatile sig_atomic_t compared, differed;
+static volatile sig_atomic_t interruptions, compared, differed;
 static unsigned short seed[3] = {3, 1, 4};
 
 static int add_to_code_map(struct dl_phdr_info *info, size_t size, void *unused)
@@ -50,11 +50,17 @@ static void compare_stacks(int number, siginfo_t *info, void *context)
     static struct memory memory;
     memory_init(&memory, 0, 0);
     struct unwind_position position = unwind_position_of(&((ucontext_t *)context)->uc_mcontext);
+    interruptions++;
     ours.depth = 0;
     enum unwind_result result = unwind(&position, &memory, &ours);
 
-    /* Theirs begins with the frames of this handler. */
-    int skipped = backtrace(theirs, STACK_MAX_DEPTH) - (int)ours.depth;
+    /* Theirs begins with the frames of this handler. It ends at code without tables, such as
+     * aarch64's PLT. */
+    int count = backtrace(theirs, STACK_MAX_DEPTH);
+    int skipped = count - (int)ours.depth;
+    if (result == UNWIND_COMPLETE && ours.depth > 1 &&
+        (uintptr_t)theirs[count - 1] == ours.frames[0])
+        return;
     compared++;
     differed += result != UNWIND_COMPLETE || skipped < 0 ||
                 memcmp(theirs + skipped, ours.frames, ours.depth * sizeof *theirs) != 0;
@@ -85,10 +91,10 @@ static void agrees_with_backtrace_wherever_it_is_interrupted(void **state)
     struct sigaction action = {.sa_sigaction = compare_stacks, .sa_flags = SA_SIGINFO};
     assert_int_equal(sigaction(SIGALRM, &action, NULL), 0);
     while (compared < SAMPLES) {
-        int before = compared;
+        int before = interruptions;
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20 + nrand48(seed) % 200},
                   NULL);
-        while (compared == before)
+        while (interruptions == before)
             sort_numbers(5 + (size_t)nrand48(seed) % 20);
     }
     assert_int_equal(differed, 0);
@@ -152,6 +158,7 @@ static void damaged_tables_never_fault(void **state)
 
 int main(void)
 {
+    memory_prepare_thread();
     dl_iterate_phdr(add_to_code_map, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_backtrace_wherever_it_is_interrupted),

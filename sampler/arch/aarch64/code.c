@@ -1,0 +1,205 @@
+#ifdef __aarch64__
+
+#include "sampler/arch/code.h"
+
+#include "sampler/arch/aarch64/encoding.h"
+#include "sampler/arch/aarch64/rules.h"
+
+enum {
+    PROLOGUE_BYTES = 96,
+    SEARCH_BYTES = 8192,
+    LONGEST_CALLER_BYTES = 32768,
+    LONGEST_FORWARDER_BYTES = 512,
+    KNOWN_CALLS = 64,
+    ADRP_PAGE_BYTES = 4096, /* the instruction's, whatever the kernel's are */
+    UNKNOWN_FRAME = 2       /* an address in no module */
+};
+
+uintptr_t code_fixed_frame_bytes(struct memory *code, uintptr_t function)
+{
+    int64_t bytes = -1;
+    for (uintptr_t at = function; at < function + PROLOGUE_BYTES; at += INSTRUCTION_BYTES) {
+        uint32_t instruction = instruction_at(code, at);
+        if (target_of(instruction, at) || is(instruction, OP_RET))
+            break;
+        if (!is(instruction, OP_ADD_OR_SUB) || source_of(instruction) != DWARF_SP)
+            continue;
+        if (destination_of(instruction) == DWARF_BP)
+            bytes = addend_of(instruction);
+        else if (destination_of(instruction) == DWARF_SP && bytes >= 0)
+            bytes -= smaller(0, addend_of(instruction));
+    }
+    return (uintptr_t)larger(0, bytes);
+}
+
+/* Where a PLT stub at `address` leads; `address` if there is none. */
+static uintptr_t through_stub(struct memory *code, uintptr_t address)
+{
+    uintptr_t at = address + (is(instruction_at(code, address), OP_BTI) ? INSTRUCTION_BYTES : 0);
+    uint32_t page = instruction_at(code, at);
+    uint32_t load = instruction_at(code, at + INSTRUCTION_BYTES);
+    if (!is(page, OP_ADRP) || !is(load, OP_SINGLE_SCALED) || destination_of(page) != 16 ||
+        destination_of(load) != 17)
+        return address;
+    uintptr_t table =
+        at - at % ADRP_PAGE_BYTES + (uintptr_t)split_bit_field(page) * ADRP_PAGE_BYTES;
+    uintptr_t slot = table + (uintptr_t)bit_field(load, 21, 10) * WORD;
+    return without_signature(memory_word_or_zero(code, slot));
+}
+
+static struct cfi_row row_at(uintptr_t address)
+{
+    struct cfi_row row = {0};
+    int range = code_map_find(address);
+    if (range >= 0)
+        cfi_find_row(&code_map.ranges[range], address, &row);
+    return row;
+}
+
+/* Directly, or by way of a short function that ends in a jump to it. */
+static bool leads_to(uintptr_t target, uintptr_t function)
+{
+    struct memory code;
+    memory_init(&code, 0, 0);
+    target = through_stub(&code, target);
+    if (target == function)
+        return true;
+    uintptr_t end = row_at(target).function_end;
+    for (uintptr_t at = target; at < end && end - target <= LONGEST_FORWARDER_BYTES;
+         at += INSTRUCTION_BYTES) {
+        uint32_t instruction = instruction_at(&code, at);
+        uintptr_t next = target_of(instruction, at);
+        if (is(instruction, OP_B) && (next < target || next >= end) &&
+            through_stub(&code, next) == function)
+            return true;
+    }
+    return false;
+}
+
+/* The call that returns to `address`, or 0. */
+static uint32_t call_before(struct memory *code, uintptr_t address)
+{
+    uint32_t call = address % INSTRUCTION_BYTES || code_map_find(address) < 0
+                        ? 0
+                        : instruction_at(code, address - INSTRUCTION_BYTES);
+    return is(call, OP_BL) || is(call, OP_BLR) ? call : 0;
+}
+
+bool code_can_return_to(struct memory *code, uintptr_t address, uintptr_t function)
+{
+    address = without_signature(address);
+    uint32_t call = call_before(code, address);
+    return is(call, OP_BLR) ||
+           (call && leads_to(target_of(call, address - INSTRUCTION_BYTES), function));
+}
+
+bool code_calls_through_register(struct memory *code, uintptr_t address)
+{
+    return is(instruction_at(code, address + 1 - INSTRUCTION_BYTES), OP_BLR);
+}
+
+/* The address after the first call of `leaf` in `caller`, or 0. */
+static uintptr_t find_call(struct memory *code, uintptr_t caller, uintptr_t leaf)
+{
+    static struct known_call {
+        uintptr_t caller, leaf, after;
+    } known_calls[KNOWN_CALLS];
+    struct known_call *known = &known_calls[(caller ^ leaf) / 16 % KNOWN_CALLS];
+    if (known->caller == caller && known->leaf == leaf)
+        return known->after;
+    *known = (struct known_call){caller, leaf, 0};
+    uintptr_t end = row_at(caller).function_end;
+    for (uintptr_t at = caller; !known->after && at < end && at < caller + LONGEST_CALLER_BYTES;
+         at += INSTRUCTION_BYTES) {
+        uint32_t instruction = instruction_at(code, at);
+        if (is(instruction, OP_BL) && leads_to(target_of(instruction, at), leaf))
+            known->after = at + INSTRUCTION_BYTES;
+    }
+    return known->after;
+}
+
+/* A return address on the stack, with the frame pointer that is saved before it. */
+struct record {
+    uintptr_t place;
+    uintptr_t pc;
+    uintptr_t bp;
+    uint32_t call;
+};
+
+static bool next_record(struct record *record, uintptr_t start, struct memory *memory,
+                        struct memory *code)
+{
+    uintptr_t word;
+    while ((record->place += WORD) < start + SEARCH_BYTES &&
+           memory_read_word(memory, record->place, &word)) {
+        record->pc = without_signature(word);
+        if ((record->call = call_before(code, record->pc))) {
+            record->bp = memory_word_or_zero(memory, record->place - WORD);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The record's call names a function. If that calls the leaf, and saves its return address just
+ * where the record is, it is the caller. */
+static bool recover_caller(struct unwind_position *position, const struct record *record,
+                           struct memory *code, uintptr_t leaf, uintptr_t routine)
+{
+    uintptr_t target = target_of(record->call, record->pc - INSTRUCTION_BYTES);
+    uintptr_t caller = target ? through_stub(code, target) : routine;
+    uintptr_t after = caller ? find_call(code, caller, leaf) : 0;
+    struct frame_rule rule = row_at(after - 1).rule;
+    uintptr_t base = record->place - return_offset(rule);
+    if (rule.kind != RULE_OFFSET || rule.saved_return == IN_LINK_REGISTER ||
+        (rule.cfa_register == DWARF_SP && base != position->sp) ||
+        (rule.cfa_register == DWARF_BP &&
+         base != position->sp + code_fixed_frame_bytes(code, caller)))
+        return false;
+    position->pc = after;
+    position->bp = record->place - WORD;
+    return true;
+}
+
+/* The record's frame pointer leads to the record of the caller's caller, and so to its frame. */
+static bool pass_over_caller(struct unwind_position *position, const struct record *record,
+                             struct memory *memory, struct memory *code)
+{
+    struct frame_rule rule = row_at(record->pc - 1).rule;
+    uintptr_t sp =
+        rule.cfa_register == DWARF_SP ? record->bp + WORD - return_offset(rule) : record->place;
+    if (rule.kind != RULE_OFFSET || record->bp <= record->place || sp < record->place ||
+        !call_before(code, without_signature(memory_word_or_zero(memory, record->bp + WORD))))
+        return false;
+    *position = (struct unwind_position){.pc = record->pc, .sp = sp, .bp = record->bp};
+    return true;
+}
+
+/* The kernel does not show a blocked thread's link register, which holds a leaf's return address.
+ * But the leaf's caller has saved its own. */
+bool code_find_caller(struct unwind_position *position, struct memory *memory, uintptr_t routine,
+                      struct stack *stack)
+{
+    struct cfi_row leaf = row_at(position->pc);
+    if (!position->interrupted || leaf.rule.cfa_register != DWARF_SP ||
+        stack->depth == STACK_MAX_DEPTH)
+        return false;
+    uintptr_t start = position->sp + (uintptr_t)leaf.rule.cfa_offset;
+    *position = (struct unwind_position){.sp = start};
+    struct memory code;
+    memory_init(&code, 0, 0);
+
+    for (struct record record = {.place = start - WORD};
+         next_record(&record, start, memory, &code);)
+        if (recover_caller(position, &record, &code, leaf.function_start, routine))
+            return true;
+    for (struct record record = {.place = start}; next_record(&record, start, memory, &code);) {
+        if (pass_over_caller(position, &record, memory, &code)) {
+            stack->frames[stack->depth++] = UNKNOWN_FRAME;
+            return true;
+        }
+    }
+    return false;
+}
+
+#endif

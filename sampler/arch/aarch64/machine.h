@@ -1,0 +1,87 @@
+/* Only for sampler/arch/arch.h. Signal-safe. */
+#ifndef SAMPLER_ARCH_AARCH64_MACHINE_H
+#define SAMPLER_ARCH_AARCH64_MACHINE_H
+
+#include "sampler/signal/memory.h"
+
+/* DWARF's register numbers. */
+enum {
+    DWARF_BP = 29,
+    DWARF_RETURN = 30,
+    DWARF_EXTRA = DWARF_RETURN, /* the link register, which is known only where a thread stopped */
+    DWARF_SP = 31,
+    DWARF_PC = 32,
+    DWARF_GENERAL_REGISTERS = 32,
+    DWARF_VECTOR_GRANULES = 46 /* the length of an SVE vector, in words */
+};
+
+enum {
+    RED_ZONE_BYTES = 0,
+    FRAME_POINTER_ALIGNMENT = 8,
+    TLS_IS_ABOVE_THREAD = true, /* above pthread_self() */
+    INSTRUCTION_BYTES = 4
+};
+
+#define SYSTEM_CALL_INSTRUCTION UINT32_C(0xd4000001) /* svc #0 */
+
+/* GCC saves the return address at the bottom of a frame and Clang at the top, so however large the
+ * frame is, it is near one end. */
+struct frame_rule {
+    int32_t cfa_offset;
+    uint8_t kind : 3;
+    uint8_t cfa_register : 5;
+    int8_t saved_bp; /* in words from the return address's place, or SAVED_LOST; 0: unchanged */
+    /* Negative: words from the CFA. Positive: one more than the words from the CFA's register.
+     * 0: it is in the link register, and `saved_bp` counts from the CFA. */
+    int16_t saved_return;
+};
+
+static inline struct unwind_position unwind_position_of(const mcontext_t *context)
+{
+    return (struct unwind_position){.pc = context->pc,
+                                    .sp = context->sp,
+                                    .bp = context->regs[DWARF_BP],
+                                    .extra = context->regs[DWARF_RETURN],
+                                    .interrupted = true,
+                                    .context = context};
+}
+
+/* No register tells, but the call's number stays in x8, which spares most samples a look at the
+ * code. The look goes through the kernel, since code need not be readable. May change errno. */
+static inline bool context_left_system_call(const mcontext_t *context)
+{
+    enum {
+        NUMBER_REGISTER = 8,
+        NUMBERS = 1024
+    };
+    uint32_t before;
+    return context->regs[NUMBER_REGISTER] < NUMBERS &&
+           memory_copy(context->pc - sizeof before, &before, sizeof before) &&
+           before == SYSTEM_CALL_INSTRUCTION;
+}
+
+/* In a wrapper, two words on its stack: its caller's frame pointer, then the return address. The
+ * real pair may be signed, and says nothing of where the caller's stack begins. So this is a copy,
+ * with the caller's stack pointer before it. */
+#define WRAPPER_FRAME                                                                              \
+    ((const uintptr_t[]){(uintptr_t)__builtin_dwarf_cfa(),                                         \
+                         *(const uintptr_t *)__builtin_frame_address(0),                           \
+                         (uintptr_t)__builtin_return_address(0)} +                                 \
+     1)
+
+/* Keeps what it takes to find the caller's stack pointer from the end of those two words. */
+struct frame_gap {
+    uintptr_t bytes;
+};
+
+static inline void frame_gap_note(struct frame_gap *gap, const uintptr_t *frame)
+{
+    gap->bytes = frame[-1] - (uintptr_t)(frame + 2);
+}
+
+static inline uintptr_t frame_gap_bytes(const struct frame_gap *gap)
+{
+    return gap->bytes;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* Chooses the processor's files. Each folder beside this one has the same three headers:
+ *
+ *   machine.h   registers, the eight-byte unwinding rule, and a wrapper's frame
+ *   rules.h     making a rule from the unwind tables, and following it
+ *   mpi_stub.h  the assembly behind every MPI entry point
+ *
+ * and, in sources that are empty for any other processor, what code.h declares. */
+#ifndef SAMPLER_ARCH_ARCH_H
+#define SAMPLER_ARCH_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* The registers of the next frame. 0 stands for a register whose value is not known. */
+struct unwind_position {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t bp;              /* the frame pointer */
+    uintptr_t extra;           /* one more that the processor's rules need */
+    bool interrupted;          /* pc is where the thread stopped, not a return address */
+    const mcontext_t *context; /* every register of the first frame, if there is one */
+};
+
+#if defined(__x86_64__)
+#include "sampler/arch/x86_64/machine.h"
+#define ARCH_RULES "sampler/arch/x86_64/rules.h"
+#define ARCH_MPI_STUB "sampler/arch/x86_64/mpi_stub.h"
+#elif defined(__aarch64__) && !defined(__AARCH64EB__)
+#include "sampler/arch/aarch64/machine.h"
+#define ARCH_RULES "sampler/arch/aarch64/rules.h"
+#define ARCH_MPI_STUB "sampler/arch/aarch64/mpi_stub.h"
+#else
+#error "the sampler supports only x86-64 and little-endian aarch64"
+#endif
+
+#endif

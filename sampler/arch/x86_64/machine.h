@@ -1,0 +1,64 @@
+/* Only for sampler/arch/arch.h. Signal-safe. */
+#ifndef SAMPLER_ARCH_X86_64_MACHINE_H
+#define SAMPLER_ARCH_X86_64_MACHINE_H
+
+/* DWARF's register numbers. Compilers base frames on only the first three, outside prologues. */
+enum {
+    DWARF_EXTRA = 3, /* %rbx */
+    DWARF_BP = 6,
+    DWARF_SP = 7,
+    DWARF_RETURN = 16,
+    DWARF_PC = 16,
+    DWARF_GENERAL_REGISTERS = 16
+};
+
+enum {
+    RED_ZONE_BYTES = 128,
+    FRAME_POINTER_ALIGNMENT = 16,
+    TLS_IS_ABOVE_THREAD = false /* above pthread_self() */
+};
+
+/* The return address is the word below the CFA. */
+struct frame_rule {
+    int32_t cfa_offset;
+    uint8_t kind;
+    uint8_t cfa_register;
+    int8_t saved_bp;
+    int8_t saved_bx;
+};
+
+static inline struct unwind_position unwind_position_of(const mcontext_t *context)
+{
+    return (struct unwind_position){(uintptr_t)context->gregs[REG_RIP],
+                                    (uintptr_t)context->gregs[REG_RSP],
+                                    (uintptr_t)context->gregs[REG_RBP],
+                                    (uintptr_t)context->gregs[REG_RBX],
+                                    true,
+                                    context};
+}
+
+/* A system call leaves its return address in %rcx. */
+static inline bool context_left_system_call(const mcontext_t *context)
+{
+    return context->gregs[REG_RCX] == context->gregs[REG_RIP];
+}
+
+/* In a wrapper, two words on its stack: its caller's frame pointer, then the return address. */
+#define WRAPPER_FRAME ((const uintptr_t *)__builtin_frame_address(0))
+
+/* Keeps what it takes to find the caller's stack pointer from the end of those two words. */
+struct frame_gap {
+};
+
+static inline void frame_gap_note(struct frame_gap *gap, const uintptr_t *frame)
+{
+    (void)gap, (void)frame;
+}
+
+static inline uintptr_t frame_gap_bytes(const struct frame_gap *gap)
+{
+    (void)gap;
+    return 0;
+}
+
+#endif
