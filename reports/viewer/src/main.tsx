@@ -5,9 +5,11 @@ import './style/metrics.css';
 import './style/views.css';
 import { startTheme } from './theme';
 import { Viewer } from './viewer';
+import { Shell } from './welcome/shell';
 
 const embedded = document.getElementById('payload');
 const root = document.getElementById('root')!;
 startTheme();
 root.replaceChildren();
 if (embedded) render(<Viewer payload={JSON.parse(embedded.textContent!)} />, root);
+else render(<Shell />, root);

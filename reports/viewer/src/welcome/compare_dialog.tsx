@@ -1,0 +1,82 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { get, type Place, type Session } from './api';
+import { Chooser } from './files';
+import { useAction } from './loading';
+import { hostOf, parentOf } from './locations';
+import { Dialog, Failure, Field, submitting, Waiting } from './parts';
+import { goTo } from './place';
+
+const SIDES = [
+    {
+        key: 'baseline',
+        label: 'Baseline profile',
+        hint: 'The run to compare against, usually the earlier one.',
+    },
+    {
+        key: 'file',
+        label: 'Current profile',
+        hint: 'Either one may be on another host: USER@HOST:FILE.map.',
+    },
+] as const;
+
+interface Props {
+    session: Session;
+    place: Place;
+    onClose: () => void;
+}
+
+export function CompareDialog({ session, place, onClose }: Props): JSX.Element {
+    const [pair, setPair] = useState({ baseline: place.baseline ?? '', file: '' });
+    const [choosing, setChoosing] = useState<(typeof SIDES)[number]>();
+    const action = useAction();
+    const compare = (): void => action.perform(() => get<Place>('check', pair).then(goTo));
+    const near = choosing && (pair[choosing.key] || pair.baseline || pair.file);
+    return (
+        <>
+            <Dialog title="Compare profiles" onClose={onClose}>
+                <form onSubmit={submitting(compare)}>
+                    {SIDES.map((side) => (
+                        <Field
+                            key={side.key}
+                            label={side.label}
+                            hint={side.hint}
+                            required
+                            value={pair[side.key]}
+                            onChange={(value) => setPair((old) => ({ ...old, [side.key]: value }))}
+                            onBrowse={() => setChoosing(side)}
+                        />
+                    ))}
+                    <Failure text={action.failure} />
+                    {action.isBusy && (
+                        <Waiting
+                            text="Checking…"
+                            host={hostOf(pair.file) || hostOf(pair.baseline)}
+                        />
+                    )}
+                    <footer>
+                        <button
+                            type="button"
+                            onClick={() => setPair({ baseline: pair.file, file: pair.baseline })}
+                        >
+                            Swap
+                        </button>
+                        <button type="submit" class="welcome-primary" disabled={action.isBusy}>
+                            Compare
+                        </button>
+                    </footer>
+                </form>
+            </Dialog>
+            {choosing && (
+                <Chooser
+                    title={`Choose the ${choosing.label.toLowerCase()}`}
+                    session={session}
+                    at={near ? parentOf(near) : (place.browse ?? session.directory)}
+                    wanted="profile"
+                    onChoose={(location) => setPair({ ...pair, [choosing.key]: location })}
+                    onClose={() => setChoosing(undefined)}
+                />
+            )}
+        </>
+    );
+}

@@ -1,0 +1,28 @@
+// A location is "/PATH" on the server's host, or "[USER@]HOST:PATH" over its ssh.
+import { baseName } from '../format';
+
+export function hostOf(location: string): string {
+    return /^([^:/]+):/.exec(location)?.[1] ?? '';
+}
+
+export function pathOf(location: string): string {
+    return location.replace(/^[^:/]+:/, '');
+}
+
+export function onHost(host: string, path: string): string {
+    return host ? `${host}:${path}` : path;
+}
+
+export function nameOf(location: string): string {
+    return baseName(pathOf(location));
+}
+
+export function parentOf(location: string): string {
+    const path = pathOf(location);
+    const slash = path.lastIndexOf('/');
+    return onHost(hostOf(location), slash < 0 ? '' : path.slice(0, slash) || '/');
+}
+
+export function within(directory: string, name: string): string {
+    return `${directory.replace(/\/$/, '')}/${name}`;
+}
