@@ -35,7 +35,6 @@ static struct {
 
     int cartesian;
     word in_place;
-    word status_ignore;
     word no_op;
     word fortran_in_place;
     /* Variables, because MPICH fills them in only when Fortran first calls it. */
@@ -66,7 +65,6 @@ static struct mpi_abi learn_open_mpi(void *handle)
     library.operation = real_symbol(handle, "PMPI_Op_f2c");
     library.cartesian = 1;
     library.in_place = 1;
-    library.status_ignore = 0;
     library.no_op = (word)find_variable(handle, "ompi_mpi_op_no_op");
     library.fortran_in_place = (word)find_variable(handle, "mpi_fortran_in_place_");
     bool is_whole = library.type && library.communicator && library.operation;
@@ -90,7 +88,6 @@ static struct mpi_abi learn_mpich(void *handle)
     library.type = library.communicator = library.operation = same_handle;
     library.cartesian = 2;
     library.in_place = (word)-1;
-    library.status_ignore = 1;
     library.no_op = MPICH_NO_OP;
     library.fortran_in_place = (word)find_variable(handle, "MPIR_F08_MPI_IN_PLACE");
     library.mpich_fortran_in_place = find_variable(handle, "MPIR_F_MPI_IN_PLACE");
@@ -98,7 +95,8 @@ static struct mpi_abi learn_mpich(void *handle)
                             .proc_null = -1,
                             .root = -3,
                             .handle_bytes = 4,
-                            .status_bytes = 20};
+                            .status_bytes = 20,
+                            .status_ignore = 1};
 }
 
 /* Whether the library that serves the program defines `marker` itself. One that only depends on a
@@ -191,6 +189,11 @@ static word handle_of(const struct mpi_arguments *arguments, int index, from_for
                                                : arguments->at[index];
 }
 
+uint64_t handle_type_size(word type)
+{
+    return type_size(mpi_abi.handle_bytes == sizeof(int) ? (uint32_t)type : type);
+}
+
 uint64_t argument_type_size(const struct mpi_arguments *arguments, int index)
 {
     return type_size(handle_of(arguments, index, library.type));
@@ -222,7 +225,7 @@ bool argument_ignores_status(const struct mpi_arguments *arguments, int index)
 {
     word status = arguments->at[index];
     if (!is_fortran(arguments))
-        return status == library.status_ignore;
+        return status == mpi_abi.status_ignore;
     for (size_t i = 0; i < sizeof library.fortran_status_ignore / sizeof(word *); i++)
         if (library.fortran_status_ignore[i] && status == *library.fortran_status_ignore[i])
             return true;
@@ -265,17 +268,4 @@ struct mpi_peers argument_neighbors(const struct mpi_arguments *arguments, int i
     }
     peers.destinations = peers.sources;
     return peers;
-}
-
-/* The layouts are part of each family's ABI, and the same in C and Fortran. */
-uint64_t status_received_bytes(const void *statuses, int element)
-{
-    uint32_t field[MPI_MAX_STATUS_BYTES / sizeof(uint32_t)];
-    const char *status = (const char *)statuses + (size_t)element * mpi_abi.status_bytes;
-    if (mpi_abi.family == MPI_FAMILY_MPICH) { /* low bits; high bits and "cancelled" */
-        memcpy(field, status, 2 * sizeof *field);
-        return field[1] & 1 ? 0 : (uint64_t)(field[1] >> 1) << 32 | field[0];
-    }
-    memcpy(field, status, sizeof field); /* source, tag, error, "cancelled", then the count */
-    return field[3] ? 0 : (uint64_t)field[5] << 32 | field[4];
 }

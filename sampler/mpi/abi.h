@@ -26,6 +26,7 @@ struct mpi_abi {
     int root;
     size_t handle_bytes;
     size_t status_bytes;
+    word status_ignore; /* in C */
     bool is_threaded;
     bool has_wide_fortran_integers;
     const void *understood; /* the `mpi` of the targets that all this is true of, or NULL */
@@ -60,6 +61,9 @@ static inline word request_key(unsigned binding, const void *handles, int elemen
     return (word)((const uint32_t *)handles)[element] << 1 | 1;
 }
 
+/* Of a datatype's handle in C. */
+uint64_t handle_type_size(word type);
+
 /* Each of these reads the argument at `index`, and must be asked only about one that the standard
  * says is significant, after a call that succeeded. */
 int argument_int(const struct mpi_arguments *arguments, int index);
@@ -88,6 +92,16 @@ struct mpi_peers {
 struct mpi_peers argument_peers(const struct mpi_arguments *arguments, int index);
 struct mpi_peers argument_neighbors(const struct mpi_arguments *arguments, int index);
 
-uint64_t status_received_bytes(const void *statuses, int element);
+/* The layouts are part of each family's ABI, and the same in C and Fortran. Each field is read
+ * alone: a wider read would wait for MPI's stores to reach the cache. */
+static inline uint64_t status_received_bytes(const void *statuses, int element)
+{
+    const volatile uint32_t *field =
+        (const void *)((const char *)statuses + (size_t)element * mpi_abi.status_bytes);
+    if (mpi_abi.family == MPI_FAMILY_MPICH) /* low bits; high bits and "cancelled" */
+        return field[1] & 1 ? 0 : (uint64_t)(field[1] >> 1) << 32 | field[0];
+    /* Source, tag, error, "cancelled", then the count. */
+    return field[3] ? 0 : (uint64_t)field[5] << 32 | field[4];
+}
 
 #endif

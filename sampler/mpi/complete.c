@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "sampler/mpi/dispatch.h"
-#include "sampler/mpi/requests.h"
 
 enum {
     REQUESTS_ON_STACK = 16
@@ -27,6 +26,16 @@ static word key_before(const struct invocation *invocation, const struct scratch
     return request_key(invocation->arguments.binding, scratch->handles, request);
 }
 
+void mpi_finish_request(struct open_call *open, struct request finished, const void *statuses,
+                        int element)
+{
+    if (!finished.is_receive)
+        return;
+    count_call(counter_of(open), finished.call, 0, 0, status_received_bytes(statuses, element));
+    if (!finished.is_persistent)
+        requests_remove(&finished);
+}
+
 static void finish(const struct invocation *invocation, const struct scratch *scratch, int request,
                    int status)
 {
@@ -35,13 +44,8 @@ static void finish(const struct invocation *invocation, const struct scratch *sc
     struct request finished = mpi_abi.is_threaded
                                   ? scratch->requests[request]
                                   : requests_get(key_before(invocation, scratch, request));
-    if (!finished.is_receive)
-        return;
     word statuses = invocation->arguments.at[invocation->description->argument_count - 1];
-    count_call(counter_of(invocation->open), finished.call, 0, 0,
-               status_received_bytes((const void *)statuses, status));
-    if (!finished.is_persistent)
-        requests_remove(&finished);
+    mpi_finish_request(invocation->open, finished, (const void *)statuses, status);
 }
 
 /* Whether the call that just returned is a test that found nothing finished. */

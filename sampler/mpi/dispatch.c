@@ -1,7 +1,6 @@
 #include "sampler/mpi/dispatch.h"
 
 #include "common/error.h"
-#include "sampler/mpi/requests.h"
 
 enum {
     REGISTER_ARGUMENTS = 6,
@@ -177,29 +176,31 @@ static bool counts_fit_ordinary_call(const struct entry_point *entry, const word
     return true;
 }
 
-static void gather_arguments(struct invocation *invocation, const word *registers,
-                             const word *frame)
+static void gather_arguments(struct invocation *invocation, const word *registers, const word *rest)
 {
     word *at = invocation->arguments.at;
-    memcpy(at, registers, REGISTER_ARGUMENTS * sizeof *at);
+    /* Word by word: a wider read would wait for the stub's stores to reach the cache. */
+#pragma GCC unroll 6
+    for (int i = 0; i < REGISTER_ARGUMENTS; i++)
+        at[i] = ((const volatile word *)registers)[i];
     if (fits_in_registers(invocation))
         return;
     /* Fortran adds the error code, and the lengths of up to two strings. */
     int count = invocation->description->argument_count +
                 (invocation->arguments.binding & BINDING_FORTRAN ? 3 : 0);
     for (int i = REGISTER_ARGUMENTS; i < MPI_MAX_ARGUMENTS; i++)
-        at[i] = i < count ? frame[2 + i - REGISTER_ARGUMENTS] : 0;
+        at[i] = i < count ? rest[i - REGISTER_ARGUMENTS] : 0;
 }
 
-__attribute__((used)) word mpi_dispatch(struct entry_point *entry, const word *registers,
-                                        const word *frame)
+word mpi_dispatch_apart(struct entry_point *entry, const word *registers, const word *rest,
+                        const word *frame)
 {
     struct invocation invocation;
     invocation.call = entry->call;
     invocation.description = &descriptions[entry->call - FIRST_MPI_CALL];
     invocation.arguments.binding = entry->binding;
     invocation.target = target_for(entry, frame[1]);
-    gather_arguments(&invocation, registers, frame);
+    gather_arguments(&invocation, registers, rest);
     if (!invocation.target || (invocation.target->is_narrowed &&
                                !counts_fit_ordinary_call(entry, invocation.arguments.at)))
         return NO_SUCH_FUNCTION;
@@ -212,4 +213,10 @@ __attribute__((used)) word mpi_dispatch(struct entry_point *entry, const word *r
         handle_communication(&invocation);
     call_leave(invocation.open);
     return invocation.result;
+}
+
+__attribute__((used)) word mpi_dispatch(struct entry_point *entry, const word *registers,
+                                        const word *frame)
+{
+    return mpi_dispatch_apart(entry, registers, frame + 2, frame);
 }

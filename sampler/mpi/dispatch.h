@@ -2,8 +2,8 @@
 #ifndef SAMPLER_MPI_DISPATCH_H
 #define SAMPLER_MPI_DISPATCH_H
 
+#include "sampler/mpi/requests.h"
 #include "sampler/mpi/targets.h"
-#include "sampler/mpi/traffic.h"
 
 enum handling {
     HANDLING_PLAIN,
@@ -45,6 +45,12 @@ bool mpi_invoke(struct invocation *invocation);
 
 /* `registers` holds the first six arguments; the rest follow the return address in `frame`. */
 word mpi_dispatch(struct entry_point *entry, const word *registers, const word *frame);
+word mpi_dispatch_apart(struct entry_point *entry, const word *registers, const word *rest,
+                        const word *frame);
+
+/* Counts what a finished request received, by its element of `statuses`, and forgets it. */
+void mpi_finish_request(struct open_call *open, struct request finished, const void *statuses,
+                        int element);
 
 /* For the HANDLING_COMPLETE family. */
 void mpi_complete_requests(struct invocation *invocation);

@@ -10,16 +10,21 @@
 
 __asm__(FUNCTION("enter_mpi", MPI_STUB));
 
-#define ENTRY_POINT(symbol, call, counts, binding)                                                 \
+#define DESCRIPTION(symbol, call, counts, binding)                                                 \
     __attribute__((used)) struct entry_point entry_##symbol = {#symbol, call, counts, binding,     \
-                                                               NULL};                              \
+                                                               NULL};
+#define ENTRY_POINT(symbol, call, counts, binding)                                                 \
+    DESCRIPTION(symbol, call, counts, binding)                                                     \
     __asm__(".globl " #symbol "\n" FUNCTION(#symbol, MPI_JUMP_TO_STUB("entry_" #symbol)));
 
-#define MPI_CALL(name, lower, ...)                                                                 \
-    ENTRY_POINT(MPI_##name, CALL_MPI_##name, 0, 0)                                                 \
+#define IN_FORTRAN(name, lower)                                                                    \
     ENTRY_POINT(mpi_##lower##_, CALL_MPI_##name, 0, BINDING_FORTRAN)                               \
     ENTRY_POINT(mpi_##lower##_f08_, CALL_MPI_##name, 0, BINDING_FORTRAN)                           \
     ENTRY_POINT(mpi_##lower##_f08ts_, CALL_MPI_##name, 0, BINDING_FORTRAN | BINDING_DESCRIPTOR)
+#define MPI_CALL(name, lower, ...)                                                                 \
+    ENTRY_POINT(MPI_##name, CALL_MPI_##name, 0, 0) IN_FORTRAN(name, lower)
+#define HOT_CALL(name, lower, ...)                                                                 \
+    DESCRIPTION(MPI_##name, CALL_MPI_##name, 0, 0) IN_FORTRAN(name, lower)
 #include "sampler/mpi/calls.def"
 
 #define AT(place) (1 << (place))

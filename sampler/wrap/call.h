@@ -53,7 +53,7 @@ struct counter shared_counter(void);
 static inline struct counter counter_of(struct open_call *open)
 {
     struct spool_counts *own = LOAD(open->counts);
-    return own ? (struct counter){own, false} : shared_counter();
+    return __builtin_expect(own != NULL, true) ? (struct counter){own, false} : shared_counter();
 }
 
 static inline void counter_add(struct counter counter, uint64_t *count, uint64_t amount)
@@ -81,6 +81,34 @@ static inline void count_size(struct counter counter, enum size_kind kind, uint6
         counter_add(counter, &counter.counts->sizes[kind][bin], 1);
 }
 
+INLINE void call_open(struct open_call *open, enum call call, const word *frame)
+{
+    open->call = call;
+    open->file = FILE_NONE;
+    open->caller_bp = frame[0];
+    open->caller_pc = frame[1];
+    frame_gap_note(&open->gap, frame);
+    STORE(open->caller_sp, (word)(frame + 2));
+}
+
+INLINE void call_close(struct open_call *open)
+{
+    STORE(open->caller_sp, 0);
+}
+
+INLINE int call_budget(struct open_call *open, enum call call)
+{
+    return LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;
+}
+
+/* A call is hot if it is outermost, and will not be timed. Then call_open() and call_close() are
+ * all that it needs. NULL for any other. */
+INLINE struct open_call *call_if_hot(enum call call)
+{
+    struct open_call *open = self.thread ? &self.thread->open_call : NULL;
+    return open && !LOAD(open->caller_sp) && call_budget(open, call) <= 0 ? open : NULL;
+}
+
 /* NULL inside another wrapped call, which owns the time and the bytes beneath it. */
 INLINE struct open_call *call_enter(enum call call, const word *frame)
 {
@@ -91,14 +119,8 @@ INLINE struct open_call *call_enter(enum call call, const word *frame)
         STORE(open->caller_sp, 0);
         STORE(open->started_ns, 0);
     }
-    open->call = call;
-    open->file = FILE_NONE;
-    open->caller_bp = frame[0];
-    open->caller_pc = frame[1];
-    frame_gap_note(&open->gap, frame);
-    STORE(open->caller_sp, (word)(frame + 2));
-
-    int budget = LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;
+    call_open(open, call, frame);
+    int budget = call_budget(open, call);
     if (budget > 0) {
         STORE(timed_call_budget[call], (short)(budget - 1));
         STORE(open->started_ns, now_ns());
@@ -110,7 +132,7 @@ static inline void call_leave(struct open_call *open)
 {
     if (LOAD(open->started_ns))
         call_finish_timing(open);
-    STORE(open->caller_sp, 0);
+    call_close(open);
 }
 
 #endif

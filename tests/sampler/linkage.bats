@@ -14,7 +14,7 @@ load ../lib/common
     {
         sed -n 's/^\(PLAIN\|VARIADIC\|CHARACTER\)(\([a-z0-9_]*\),.*/\2/p' \
             "$SOURCE_ROOT/sampler/wrap/libc_calls.def"
-        sed -n 's/^MPI_CALL(\([A-Za-z_]*\), \([a-z_]*\),.*/MPI_\1 mpi_\2_ mpi_\2_f08_ mpi_\2_f08ts_/p' \
+        sed -n 's/^[A-Z]*_CALL(\([A-Za-z_]*\), \([a-z_]*\),.*/MPI_\1 mpi_\2_ mpi_\2_f08_ mpi_\2_f08ts_/p' \
             "$SOURCE_ROOT/sampler/mpi/calls.def"
         sed -n 's/^LARGE(\([A-Za-z_]*\),.*/MPI_\1_c/p' "$SOURCE_ROOT/sampler/mpi/large_calls.def"
         echo longjmp _longjmp siglongjmp __longjmp_chk

@@ -51,6 +51,24 @@ threads_count_exactly() {
     assert_sampled run_mpi 0.4
 }
 
+hot_calls_count_exactly() {
+    build "mpicc.$1" mpi_hot.c mpi_hot -Wno-stringop-overflow
+    profile -n1 --mpi="${PMI[$1]}" ./mpi_hot
+    assert_equal "$STATUS" 0
+    diff stdout <(mpi_calls)
+    assert_equal "$(query "$MAP" "SELECT group_concat(least_bytes || 'x' || calls, ' ') FROM sizes
+                                  WHERE kind = 'mpi_p2p'")" "0x100000 8x200000"
+    assert_stack 'main;exchange;MPI_(Send|Isend|Recv) '
+}
+
+@test "Open MPI: calls too frequent to be timed are counted exactly" {
+    hot_calls_count_exactly openmpi
+}
+
+@test "MPICH: calls too frequent to be timed are counted exactly" {
+    hot_calls_count_exactly mpich
+}
+
 @test "Open MPI: calls and bytes are exact, and ignored arguments are never touched" {
     counts_are_exact openmpi
 }
