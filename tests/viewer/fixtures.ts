@@ -19,7 +19,12 @@ function required(name) {
 
 /** Runs a command, and returns its standard output. */
 export function run(command, args, cwd?) {
-    return execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 });
+    return execFileSync(command, args, {
+        cwd,
+        encoding: 'utf8',
+        stdio: 'pipe',
+        maxBuffer: 1 << 28,
+    });
 }
 
 export const mapProgram = () => join(required('MAP_PREFIX'), 'bin/map');
@@ -27,7 +32,9 @@ export const map = (args, cwd?) => run(mapProgram(), args, cwd);
 
 /** The rows of an SQL query on a .map file, as objects. */
 export function query(file, sql) {
-    return JSON.parse(run('sqlite3', ['-readonly', '-json', '-init', '/dev/null', file, sql]) || '[]');
+    return JSON.parse(
+        run('sqlite3', ['-readonly', '-json', '-init', '/dev/null', file, sql]) || '[]',
+    );
 }
 
 let isGeneratorBuilt = false;
@@ -80,7 +87,9 @@ export function rowsOf(page, label) {
 export function colourAt(canvas, across, down) {
     return canvas.evaluate(
         (element, [x, y]) => {
-            const { data } = element.getContext('2d').getImageData(x * element.width, y * element.height, 1, 1);
+            const { data } = element
+                .getContext('2d')
+                .getImageData(x * element.width, y * element.height, 1, 1);
             const hex = [...data.slice(0, 3)].map((value) => value.toString(16).padStart(2, '0'));
             return data[3] ? `#${hex.join('')}` : '';
         },
@@ -89,7 +98,10 @@ export function colourAt(canvas, across, down) {
 }
 
 export const themeColour = (page, name) =>
-    page.evaluate((key) => getComputedStyle(document.body).getPropertyValue(`--${key}`).trim(), name);
+    page.evaluate(
+        (key) => getComputedStyle(document.body).getPropertyValue(`--${key}`).trim(),
+        name,
+    );
 
 export const test = base.extend<{ way; faults; open }, { scratch; example }>({
     /** One of WAYS: test.use({ way }). */
@@ -109,7 +121,13 @@ export const test = base.extend<{ way; faults; open }, { scratch; example }>({
     /** The path of generate.c's example. */
     example: [
         ({ scratch }, use) =>
-            use(generate(join(scratch, 'example.map'), 'example', join(ROOT, 'tests/viewer/example'))),
+            use(
+                generate(
+                    join(scratch, 'example.map'),
+                    'example',
+                    join(ROOT, 'tests/viewer/example'),
+                ),
+            ),
         { scope: 'worker', timeout: 300_000 },
     ],
 
@@ -118,7 +136,10 @@ export const test = base.extend<{ way; faults; open }, { scratch; example }>({
         const faults = [];
         context.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
         context.on('weberror', (fault) => faults.push(String(fault.error().stack)));
-        context.on('dialog', (dialog) => (faults.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
+        context.on(
+            'dialog',
+            (dialog) => (faults.push(`dialog: ${dialog.message()}`), dialog.dismiss()),
+        );
         context.on('request', (request) => {
             const isOwn = request.isNavigationRequest() && request.url().startsWith('file:');
             if (!isOwn && !/^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()))
@@ -143,11 +164,16 @@ export const test = base.extend<{ way; faults; open }, { scratch; example }>({
                 servers.push(await serve(args, mkdtempSync(join(scratch, 'home.'))));
                 url = new URL(servers.at(-1).url);
             } else {
-                const html = join(scratch, `${args.join('+').replace(/\W/g, '_').slice(-200)}.html`);
+                const html = join(
+                    scratch,
+                    `${args.join('+').replace(/\W/g, '_').slice(-200)}.html`,
+                );
                 if (!existsSync(html)) map([`--export=${html}`, ...args]);
                 url = pathToFileURL(html);
             }
-            url.hash = [url.hash.slice(1), String(new URLSearchParams(state))].filter(Boolean).join('&');
+            url.hash = [url.hash.slice(1), String(new URLSearchParams(state))]
+                .filter(Boolean)
+                .join('&');
             await page.goto('about:blank');
             await page.goto(url.href);
             await expect(page.getByRole('tabpanel')).toBeVisible();

@@ -6,7 +6,9 @@ export const ratio = (part: number, whole: number): number => (whole > 0 ? part 
 function figure(value: number): string {
     const size = Math.abs(value);
     if (size === 0) return '0';
-    return size < 0.1 ? value.toPrecision(1) : value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
+    return size < 0.1
+        ? value.toPrecision(1)
+        : value.toFixed(size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
 }
 
 function scaled(value: number, step: number, prefixes: string[]): [number, string] {
@@ -21,7 +23,8 @@ export function formatPercent(fraction: number): string {
 
 export function formatSeconds(seconds: number): string {
     const size = Math.abs(seconds);
-    if (size === 0 || size >= 0.9995) return `${size < 1e4 ? figure(seconds) : formatCount(seconds)} s`;
+    if (size === 0 || size >= 0.9995)
+        return `${size < 1e4 ? figure(seconds) : formatCount(seconds)} s`;
     return size < 0.0009995 ? `${figure(seconds * 1e6)} µs` : `${figure(seconds * 1e3)} ms`;
 }
 

@@ -19,10 +19,16 @@ export function RunFacts({ data }: { data: ProfileData }): JSX.Element {
         ['Command', run.command],
         ['Started', run.startTime],
         ['Ran for', formatSeconds(run.seconds)],
-        ['Size', `${plural(run.processes, 'rank')}, ${plural(run.nodes, 'node')}, up to ${plural(run.threads, 'thread')}`],
+        [
+            'Size',
+            `${plural(run.processes, 'rank')}, ${plural(run.nodes, 'node')}, up to ${plural(run.threads, 'thread')}`,
+        ],
         ['Machine', `${run.architecture} ${run.cpuModel}`],
         ['MPI', run.mpiLibrary],
-        ['Samples', `${plural(run.samples, 'sample')}, every ${formatSeconds(run.intervalSeconds)}`],
+        [
+            'Samples',
+            `${plural(run.samples, 'sample')}, every ${formatSeconds(run.intervalSeconds)}`,
+        ],
     ];
     return (
         <dl class="facts">
@@ -66,21 +72,31 @@ function ViewMenu(): JSX.Element {
                 Theme
                 <Choice
                     label="Theme"
-                    options={[['system', 'System'], ['light', 'Light'], ['dark', 'Dark']]}
+                    options={[
+                        ['system', 'System'],
+                        ['light', 'Light'],
+                        ['dark', 'Dark'],
+                    ]}
                     value={theme}
                     onChange={setTheme}
                 />
                 Colours
                 <Choice
                     label="Colours"
-                    options={[['standard', 'Standard'], ['colour-blind', 'Colour-blind']]}
+                    options={[
+                        ['standard', 'Standard'],
+                        ['colour-blind', 'Colour-blind'],
+                    ]}
                     value={palette}
                     onChange={setPalette}
                 />
                 Source
                 <Choice
                     label="Source pane"
-                    options={[['true', 'Shown'], ['false', 'Hidden']]}
+                    options={[
+                        ['true', 'Shown'],
+                        ['false', 'Hidden'],
+                    ]}
                     value={String(showsSource)}
                     onChange={(value) => setShowsSource(value === 'true')}
                 />
@@ -139,7 +155,11 @@ export function Header({ onHome }: { onHome?: () => void }): JSX.Element {
                 </span>
             </div>
             {(!run.complete || data.notes.length > 0) && (
-                <button class="warning" title={data.notes.join('\n')} onClick={() => update({ tab: 'report' })}>
+                <button
+                    class="warning"
+                    title={data.notes.join('\n')}
+                    onClick={() => update({ tab: 'report' })}
+                >
                     {run.complete ? plural(data.notes.length, 'note') : 'Incomplete'}
                 </button>
             )}
@@ -148,7 +168,10 @@ export function Header({ onHome }: { onHome?: () => void }): JSX.Element {
             {(run.threads > 1 || scope.allThreads) && (
                 <Choice
                     label="Threads"
-                    options={[['', 'Main thread'], ['all', 'All threads']]}
+                    options={[
+                        ['', 'Main thread'],
+                        ['all', 'All threads'],
+                    ]}
                     value={scope.allThreads ? 'all' : ''}
                     onChange={(threads) => update({ threads })}
                 />

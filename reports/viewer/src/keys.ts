@@ -13,14 +13,22 @@ interface Shortcut {
 
 export const SHORTCUTS: Shortcut[] = [
     { keys: '/', does: 'Search', act: () => document.getElementById('search')?.focus() },
-    { keys: 'h', does: 'Go to the hottest line of the selection', act: (view) => view.showNode(-1) },
+    {
+        keys: 'h',
+        does: 'Go to the hottest line of the selection',
+        act: (view) => view.showNode(-1),
+    },
     { keys: 'z', does: 'Zoom in on the selection', act: zoomIn },
     {
         keys: 'Escape',
         does: 'Clear the search, then the selection, then the zoom',
         act: (view) => (view.query ? view.update({ search: null }) : widen(view)),
     },
-    { keys: '[ ]', does: 'Previous and next tab', act: (view, key) => stepTab(view, key === '[' ? -1 : 1) },
+    {
+        keys: '[ ]',
+        does: 'Previous and next tab',
+        act: (view, key) => stepTab(view, key === '[' ? -1 : 1),
+    },
     {
         keys: 't',
         does: 'Main thread, or all threads',
@@ -32,7 +40,10 @@ export const SHORTCUTS: Shortcut[] = [
         act: () => setSetting('layout.source', !getSetting('layout.source', true)),
     },
     { keys: '↑ ↓', does: 'In a list or the flame graph: move, and go to the code' },
-    { keys: '← →', does: 'In stacks: close and open. In the graphs: move the selection; with Shift, its end' },
+    {
+        keys: '← →',
+        does: 'In stacks: close and open. In the graphs: move the selection; with Shift, its end',
+    },
     { keys: 'Enter', does: 'In the source: the next match. In the flame graph: zoom in or out' },
 ];
 
@@ -40,7 +51,9 @@ export function useShortcuts(view: View): void {
     useLayoutEffect(() => {
         const onKeyDown = (event: KeyboardEvent): void => {
             const target = event.target as HTMLElement;
-            const isCommand = event.metaKey || (event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph');
+            const isCommand =
+                event.metaKey ||
+                ((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph'));
             if (event.defaultPrevented || isCommand) return;
             if (target.matches('input:not([type=checkbox], [type=range]), select, textarea')) {
                 if (target.id !== 'search' || !['Escape', 'Enter'].includes(event.key)) return;

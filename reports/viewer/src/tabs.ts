@@ -2,7 +2,18 @@
 import type { ComponentType } from 'preact';
 import type { Payload } from './payload';
 import type { View } from './view';
+import { CallGraph } from './views/call_graph';
+import { MpiCalls } from './views/calls';
+import { ProjectFiles } from './views/files';
+import { FlameGraph } from './views/flame_graph';
 import { Functions, Libraries } from './views/flat';
+import { HeatMap } from './views/heat_map';
+import { Histograms } from './views/histograms';
+import { Memory } from './views/memory';
+import { InputOutput } from './views/output';
+import { Regions } from './views/regions';
+import { Report } from './views/report';
+import { Stacks } from './views/stacks';
 
 export interface Tab {
     /** Its name in the URL. */
@@ -19,13 +30,40 @@ export interface Tab {
 }
 
 export const TABS: Tab[] = [
+    { key: 'output', title: 'Input/Output', content: InputOutput },
+    { key: 'files', title: 'Project Files', content: ProjectFiles },
+    {
+        key: 'stacks',
+        title: 'Main Thread Stacks',
+        allThreadsTitle: 'All Thread Stacks',
+        content: Stacks,
+    },
     { key: 'functions', title: 'Functions', content: Functions },
     { key: 'libraries', title: 'Libraries', content: Libraries },
+    {
+        key: 'openmp',
+        title: 'OpenMP Regions',
+        content: Regions,
+        shown: ({ current }) => current.regions.length > 0,
+    },
+    {
+        key: 'mpi',
+        title: 'MPI Calls',
+        content: MpiCalls,
+        shown: ({ current }) => current.calls.some(({ isMpi }) => isMpi),
+    },
+    { key: 'flame', title: 'Flame Graph', content: FlameGraph, isTall: true },
+    { key: 'calls', title: 'Call Graph', content: CallGraph, isTall: true },
+    { key: 'heat', title: 'Heat Map', content: HeatMap, isTall: true },
+    { key: 'histograms', title: 'Histograms', content: Histograms, isTall: true },
+    { key: 'memory', title: 'Memory', content: Memory, isTall: true },
+    { key: 'report', title: 'Report', content: Report, isTall: true },
 ];
 
 const FIRST_TAB = 'stacks';
 
-export const shownTabs = (payload: Payload): Tab[] => TABS.filter((tab) => tab.shown?.(payload) ?? true);
+export const shownTabs = (payload: Payload): Tab[] =>
+    TABS.filter((tab) => tab.shown?.(payload) ?? true);
 
 export function currentTab({ payload, state }: View): Tab {
     const tabs = shownTabs(payload);

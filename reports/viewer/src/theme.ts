@@ -11,7 +11,8 @@ export function startTheme(): void {
     const system = matchMedia('(prefers-color-scheme: dark)');
     const apply = (): void => {
         const chosen = getSetting('theme', 'system');
-        const theme = chosen === 'dark' || (chosen !== 'light' && system.matches) ? 'dark' : 'light';
+        const theme =
+            chosen === 'dark' || (chosen !== 'light' && system.matches) ? 'dark' : 'light';
         const palette = getSetting('palette', 'standard');
         if (appearance === theme + palette) return;
         appearance = theme + palette;

@@ -33,7 +33,8 @@ function Tabs(): JSX.Element {
             list.current!.querySelector<HTMLElement>('[aria-selected=true]')!.focus();
     }, [current]);
     const onKeyDown = ({ key }: KeyboardEvent): void => {
-        if (key === 'ArrowLeft' || key === 'ArrowRight') stepTab(view, key === 'ArrowLeft' ? -1 : 1);
+        if (key === 'ArrowLeft' || key === 'ArrowRight')
+            stepTab(view, key === 'ArrowLeft' ? -1 : 1);
     };
     return (
         <section class="tabs">
@@ -65,7 +66,11 @@ function Panes(): JSX.Element {
     const panes = useRef<HTMLElement>(null);
     const { width } = useSize(panes);
     const isWide = (width || innerWidth) >= SIDE_BY_SIDE_PIXELS;
-    const [name, usual] = isWide ? ['wide', 0.42] : currentTab(view).isTall ? ['tall', 0.27] : ['list', 0.46];
+    const [name, usual] = isWide
+        ? ['wide', 0.42]
+        : currentTab(view).isTall
+          ? ['tall', 0.27]
+          : ['list', 0.46];
     const [saved, save] = useSetting(`layout.split.${name}`, usual);
     const [dragged, setDragged] = useState<number>();
     const [showsSource] = useSetting('layout.source', true);
@@ -78,12 +83,21 @@ function Panes(): JSX.Element {
         <main class={isWide ? 'panes wide' : 'panes'} ref={panes}>
             {showsSource && (
                 <>
-                    <section class="source" aria-label="Source" style={{ flexBasis: `${100 * split}%` }}>
+                    <section
+                        class="source"
+                        aria-label="Source"
+                        style={{ flexBasis: `${100 * split}%` }}
+                    >
                         <Guarded>
                             <SourcePane />
                         </Guarded>
                     </section>
-                    <Splitter label="Size of the source" value={split} isVertical={isWide} onChange={onChange} />
+                    <Splitter
+                        label="Size of the source"
+                        value={split}
+                        isVertical={isWide}
+                        onChange={onChange}
+                    />
                 </>
             )}
             <Tabs />
@@ -101,7 +115,13 @@ export interface WorkspaceProps {
     metricRow?: ComponentType<MetricRowProps>;
 }
 
-export function Workspace({ payload, onHome, axis, aboveMetrics, metricRow }: WorkspaceProps): JSX.Element {
+export function Workspace({
+    payload,
+    onHome,
+    axis,
+    aboveMetrics,
+    metricRow,
+}: WorkspaceProps): JSX.Element {
     const view = useNewView(payload, axis);
     useShortcuts(view);
     useEffect(() => {

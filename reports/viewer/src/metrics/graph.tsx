@@ -17,12 +17,24 @@ export const scopeIn = (profile: Profile, view: View): Scope =>
     profile.scope(view.scope.rank?.rank, view.scope.allThreads);
 
 /** The mean over the selection, or NaN. Of the activity graph: the share that computes. */
-export function selectionMean(view: View, profile: Profile, axis: TimeAxis, metric: Metric): number {
+export function selectionMean(
+    view: View,
+    profile: Profile,
+    axis: TimeAxis,
+    metric: Metric,
+): number {
     const series = seriesOf(metric, scopeIn(profile, view));
-    return typeof series === 'string' ? NaN : meanWithin(profile, series.mean, axis.span(view.range));
+    return typeof series === 'string'
+        ? NaN
+        : meanWithin(profile.data.slotSeconds, series.mean, axis.span(view.range));
 }
 
-function extreme(profile: Profile, values: Float64Array, span: Range, pick: typeof Math.max): number {
+function extreme(
+    profile: Profile,
+    values: Float64Array,
+    span: Range,
+    pick: typeof Math.max,
+): number {
     const { slotSeconds } = profile.data;
     let found = NaN;
     for (let slot = Math.floor(span.from / slotSeconds); slot * slotSeconds < span.to; slot++)
@@ -41,15 +53,22 @@ export function graphTop(view: View, profile: Profile, axis: TimeAxis, metric: M
     return metric.unit === '%' ? Math.max(top, 100) : top;
 }
 
-function drawSeries(frame: Frame, profile: Profile, series: Series, top: number, tint: string): void {
+function drawSeries(
+    frame: Frame,
+    profile: Profile,
+    series: Series,
+    top: number,
+    tint: string,
+): void {
     const { context, width, height } = frame;
     const spans = pixelSpans(frame);
     const step = width / spans.length;
-    const yOf = (value: number): number => height - 1 - (height - 4) * Math.min(value / (top || 1), 1);
+    const yOf = (value: number): number =>
+        height - 1 - (height - 4) * Math.min(value / (top || 1), 1);
     const [under, band, line] = [new Path2D(), new Path2D(), new Path2D()];
     let isJoined = false;
     spans.forEach((span, x) => {
-        const y = yOf(meanWithin(profile, series.mean, span));
+        const y = yOf(meanWithin(profile.data.slotSeconds, series.mean, span));
         if (!Number.isNaN(y)) {
             const highest = yOf(extreme(profile, series.max, span, Math.max));
             const lowest = yOf(extreme(profile, series.min, span, Math.min));
@@ -82,9 +101,16 @@ function describe(scope: Scope, metric: Metric, series: Series, span: Range): Co
         <>
             <b>{metric.title}</b> at {formatTime(span.from, profile.data.slotSeconds)}
             {series.stacked ? (
-                <Legend shares={activityShares(profile.activities, series.stacked.subarray(slot * kinds))} />
+                <Legend
+                    shares={activityShares(
+                        profile.activities,
+                        series.stacked.subarray(slot * kinds),
+                    )}
+                />
             ) : (
-                <div>{scope.rankCount > 1 ? `Mean ${mean}; ranks from ${min} to ${max}` : mean}</div>
+                <div>
+                    {scope.rankCount > 1 ? `Mean ${mean}; ranks from ${min} to ${max}` : mean}
+                </div>
             )}
             {!series.stacked && series.caveat && <div class="muted">{series.caveat}</div>}
         </>

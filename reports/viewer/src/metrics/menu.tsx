@@ -7,7 +7,9 @@ import { useView, type View } from '../view';
 
 export function shownMetrics({ state, metrics }: View): Metric[] {
     const keys = state.get('metrics')?.split(' ') ?? DEFAULT_METRICS;
-    const shown = [...new Set(keys)].flatMap((key) => metrics.filter((metric) => metric.key === key));
+    const shown = [...new Set(keys)].flatMap((key) =>
+        metrics.filter((metric) => metric.key === key),
+    );
     return shown.length ? shown : metrics.slice(0, 1);
 }
 
@@ -36,11 +38,17 @@ function Choices(): JSX.Element {
         const absent = absence(view, metric);
         const isShown = shown.includes(key);
         return (
-            <label key={key} class={absent && 'muted'} title={absent && `Not measured, because ${absent}.`}>
+            <label
+                key={key}
+                class={absent && 'muted'}
+                title={absent && `Not measured, because ${absent}.`}
+            >
                 <input
                     type="checkbox"
                     checked={isShown}
-                    onChange={() => show(isShown ? shown.filter((other) => other !== key) : [...shown, key])}
+                    onChange={() =>
+                        show(isShown ? shown.filter((other) => other !== key) : [...shown, key])
+                    }
                 />
                 {title}
             </label>

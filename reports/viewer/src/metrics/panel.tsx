@@ -53,7 +53,9 @@ function SelectionBar(): JSX.Element {
     const view = useView();
     const { profile, breakdown, range, selection, zoom, axis } = view;
     const isZoomed = zoom.to - zoom.from < axis.duration;
-    const [from, to] = [range.from, range.to].map((time) => formatTime(time, (zoom.to - zoom.from) / 200));
+    const [from, to] = [range.from, range.to].map((time) =>
+        formatTime(time, (zoom.to - zoom.from) / 200),
+    );
     const fractions = breakdown.byActivity.map((seconds) => breakdown.share(seconds));
     return (
         <div class="selection-bar" role="status" aria-label="Selection">
@@ -64,7 +66,9 @@ function SelectionBar(): JSX.Element {
             <Legend shares={activityShares(profile.activities, fractions)} />
             {selection && <button onClick={() => zoomIn(view)}>Zoom in</button>}
             {selection || isZoomed ? (
-                <button onClick={() => widen(view)}>{selection ? 'Clear selection' : 'Zoom out'}</button>
+                <button onClick={() => widen(view)}>
+                    {selection ? 'Clear selection' : 'Zoom out'}
+                </button>
             ) : (
                 <span class="muted hint">Drag across a graph to select</span>
             )}
@@ -72,7 +76,11 @@ function SelectionBar(): JSX.Element {
     );
 }
 
-export function MetricsPanel({ row: Row = MetricRow }: { row?: ComponentType<MetricRowProps> }): JSX.Element {
+export function MetricsPanel({
+    row: Row = MetricRow,
+}: {
+    row?: ComponentType<MetricRowProps>;
+}): JSX.Element {
     const view = useView();
     const [height] = useGraphHeight();
     return (

@@ -31,7 +31,8 @@ function nudged({ zoom, selection }: View, direction: number, onlyEnd: boolean):
     const step = (zoom.to - zoom.from) / 20;
     if (!selection) return { from: zoom.from, to: zoom.from + 2 * step };
     const { from, to } = selection;
-    if (onlyEnd) return { from, to: clamp(to + direction * step, Math.min(from + step / 4, to), zoom.to) };
+    if (onlyEnd)
+        return { from, to: clamp(to + direction * step, Math.min(from + step / 4, to), zoom.to) };
     const shift = clamp(direction * step, zoom.from - from, zoom.to - to);
     return { from: from + shift, to: to + shift };
 }
@@ -48,7 +49,8 @@ export function Selecting({ label, range, children }: Props): JSX.Element {
     const view = useView();
     const { selection, update } = view;
     const overlay = useRef<HTMLDivElement>(null);
-    const fractionOf = (time: number): number => clamp((time - range.from) / (range.to - range.from), 0, 1);
+    const fractionOf = (time: number): number =>
+        clamp((time - range.from) / (range.to - range.from), 0, 1);
 
     const startDrag = (down: PointerEvent): void => {
         const { left, width } = overlay.current!.getBoundingClientRect();
@@ -68,8 +70,20 @@ export function Selecting({ label, range, children }: Props): JSX.Element {
             if (hasMoved && event.type !== 'pointercancel') {
                 const time = timeOf(event);
                 hideTooltip();
-                update({ span: rangeText({ from: Math.min(anchor, time), to: Math.max(anchor, time) }) }, !isOver);
-            } else if (isOver && selection && (pressed < selection.from || pressed > selection.to)) {
+                update(
+                    {
+                        span: rangeText({
+                            from: Math.min(anchor, time),
+                            to: Math.max(anchor, time),
+                        }),
+                    },
+                    !isOver,
+                );
+            } else if (
+                isOver &&
+                selection &&
+                (pressed < selection.from || pressed > selection.to)
+            ) {
                 update({ span: null });
             }
         };
@@ -99,10 +113,16 @@ export function Selecting({ label, range, children }: Props): JSX.Element {
             <div class="selection-overlay" ref={overlay}>
                 {isPart && (
                     <>
-                        <div class="veil before" style={{ width: `${100 * fractionOf(selection.from)}%` }}>
+                        <div
+                            class="veil before"
+                            style={{ width: `${100 * fractionOf(selection.from)}%` }}
+                        >
                             <i data-edge="from" />
                         </div>
-                        <div class="veil after" style={{ width: `${100 - 100 * fractionOf(selection.to)}%` }}>
+                        <div
+                            class="veil after"
+                            style={{ width: `${100 - 100 * fractionOf(selection.to)}%` }}
+                        >
                             <i data-edge="to" />
                         </div>
                     </>

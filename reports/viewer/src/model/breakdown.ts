@@ -83,6 +83,18 @@ export class Breakdown {
         return this.groups.get(grouping, () => groupTimes(grouping, this));
     }
 
+    /** Self seconds: activity a of group g is at `g * profile.activities.length + a`. */
+    byGroupAndActivity({ count, owner }: Grouping): Float64Array {
+        const kinds = this.byActivity.length;
+        const { node, when } = this.scope.cells();
+        const seconds = new Float64Array(count * kinds);
+        for (let cell = 0; cell < node.length; cell++)
+            if (owner[node[cell]] >= 0)
+                seconds[owner[node[cell]] * kinds + activityOf(when[cell])] +=
+                    this.cellSeconds[cell];
+        return seconds;
+    }
+
     /** The node that best stands for a group: where most of its self time is, else its total. */
     nodeFor(grouping: Grouping, group: number): number {
         const { self, total } = this.group(grouping);
@@ -108,12 +120,5 @@ export class Breakdown {
 }
 
 export function groupTimes(grouping: Grouping, nodes: GroupTimes): GroupTimes {
-    const { owner, outermost } = grouping;
-    const self = new Float64Array(grouping.count);
-    const total = new Float64Array(grouping.count);
-    for (let node = 0; node < owner.length; node++) {
-        if (owner[node] >= 0) self[owner[node]] += nodes.self[node];
-        if (outermost[node] >= 0) total[outermost[node]] += nodes.total[node];
-    }
-    return { self, total };
+    return { self: grouping.sum(nodes.self), total: grouping.sum(nodes.total, grouping.outermost) };
 }

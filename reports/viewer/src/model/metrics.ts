@@ -5,7 +5,6 @@ import { ratio } from '../format';
 import type { MetricData, ProfileData, SeriesData } from '../payload';
 import { activityColour, activityTitle, COMPUTING, IO, MPI } from './activity';
 import { fractionsOf, hasTraits, MIX, TRAIT } from './instructions';
-import type { Profile } from './profile';
 import { activityOf, firstSlotOf, type Scope, slotCountOf, type Timeline } from './scope';
 
 /** A value for each slot, in the metric's unit; NaN where no rank was running. */
@@ -50,8 +49,7 @@ export function seriesOf(metric: Metric, scope: Scope): Series | string {
 }
 
 /** The mean over time of one value for each slot, within a span of the profile's time. */
-export function meanWithin(profile: Profile, values: ArrayLike<number>, span: Range): number {
-    const { slotSeconds } = profile.data;
+export function meanWithin(slotSeconds: number, values: ArrayLike<number>, span: Range): number {
     let sum = 0;
     let seconds = 0;
     const end = Math.min(Math.ceil(span.to / slotSeconds), values.length);
@@ -91,10 +89,20 @@ function acrossRanks(
     const columns = packed.flatMap((series) => (series ? [floats(series)] : []));
     const [min, max, mean] = [0, 1, 2].map((row) => {
         const offset = row * scope.profile.data.slotCount;
-        return inUnit(scope, columns.map((values) => [values, offset]), unit, most);
+        return inUnit(
+            scope,
+            columns.map((values) => [values, offset]),
+            unit,
+            most,
+        );
     });
     const caveat = 'The range adds up those of its parts, so the true one may be narrower.';
-    return { min, max, mean, caveat: columns.length > 1 && scope.rankCount > 1 ? caveat : undefined };
+    return {
+        min,
+        max,
+        mean,
+        caveat: columns.length > 1 && scope.rankCount > 1 ? caveat : undefined,
+    };
 }
 
 function recorded(scope: Scope, parts: Parts): Series {
@@ -102,10 +110,20 @@ function recorded(scope: Scope, parts: Parts): Series {
     const most = parts.table === 'activity' ? 100 : undefined;
     if (!scope.rank) {
         const table = parts.table === 'activity' ? data.activities : data.metrics;
-        return acrossRanks(scope, parts.indexes.map((i) => table[i].series), parts, most);
+        return acrossRanks(
+            scope,
+            parts.indexes.map((i) => table[i].series),
+            parts,
+            most,
+        );
     }
     const values = floats(scope.rank[parts.table]);
-    const mean = inUnit(scope, parts.indexes.map((i) => [values, i * data.slotCount]), parts, most);
+    const mean = inUnit(
+        scope,
+        parts.indexes.map((i) => [values, i * data.slotCount]),
+        parts,
+        most,
+    );
     return { min: mean, max: mean, mean };
 }
 
@@ -116,7 +134,8 @@ function activityTimeline(scope: Scope): Timeline {
     const own = scope.rank && floats(scope.rank.activity);
     const edges = scope.edges();
     activities.forEach(({ series }, activity) => {
-        const seconds = own?.subarray(activity * slotCount) ?? floats(series).subarray(3 * slotCount);
+        const seconds =
+            own?.subarray(activity * slotCount) ?? floats(series).subarray(3 * slotCount);
         for (let slot = 0; slot < slotCount; slot++) {
             const whole = (edges[slot + 1] - edges[slot]) * scope.rankCount;
             timeline[slot * activities.length + activity] = ratio(seconds[slot], whole);
@@ -161,7 +180,12 @@ function instructionShare(key: string, title: string, traits: number, colour: st
         if (instructionsAbsent) return instructionsAbsent;
         if (scope.rank || scope.allThreads) return estimatedInstructions(scope, traits);
         const kinds = instructions.filter((kind) => hasTraits(kind, traits));
-        return acrossRanks(scope, kinds.map(({ series }) => series), { scale: 100, isRate: true }, 100);
+        return acrossRanks(
+            scope,
+            kinds.map(({ series }) => series),
+            { scale: 100, isRate: true },
+            100,
+        );
     };
     return { key, title, unit: '%', group: 'CPU instructions', colour, compute };
 }
@@ -203,7 +227,10 @@ export function metricsOf(data: ProfileData): Metric[] {
             key: ACTIVITY,
             title: 'Main thread activity',
             parts: undefined,
-            compute: (scope) => ({ ...recorded(scope, computing.parts!), stacked: activityTimeline(scope) }),
+            compute: (scope) => ({
+                ...recorded(scope, computing.parts!),
+                stacked: activityTimeline(scope),
+            }),
         },
         computing,
         activityShare(data, 'time_mpi', 'Time in MPI', MPI),
@@ -211,7 +238,12 @@ export function metricsOf(data: ProfileData): Metric[] {
         ...data.activities
             .filter(({ name }) => name !== 'compute')
             .map(({ name }) =>
-                activityShare(data, `time_${name}`, `${activityTitle(name)} time`, RegExp(`^${name}$`)),
+                activityShare(
+                    data,
+                    `time_${name}`,
+                    `${activityTitle(name)} time`,
+                    RegExp(`^${name}$`),
+                ),
             ),
         instructionShare('instr_fp', 'Floating-point', TRAIT.float, 'mix-vector-float'),
         instructionShare('instr_int', 'Integer', TRAIT.integer, 'mix-scalar-integer'),

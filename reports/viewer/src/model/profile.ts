@@ -82,7 +82,12 @@ export class Profile {
 
     readonly regions = once(
         () =>
-            new Grouping('region', this.tree, this.data.regions.length, indexes(this.data.nodes.region)),
+            new Grouping(
+                'region',
+                this.tree,
+                this.data.regions.length,
+                indexes(this.data.nodes.region),
+            ),
     );
 
     readonly calls = once(() => {
@@ -121,7 +126,9 @@ export class Profile {
 
     /** For each node, the innermost of it and its callers whose source can be shown, or -1. */
     readonly withSource = once(() =>
-        this.tree.nearest((node) => this.node.line[node] > 0 && this.hasSource(this.node.file[node])),
+        this.tree.nearest(
+            (node) => this.node.line[node] > 0 && this.hasSource(this.node.file[node]),
+        ),
     );
 
     hasSource(file: number): boolean {

@@ -109,6 +109,14 @@ export class Grouping {
         return this.byOutermost().of(group);
     }
 
+    /** Adds up a value of each node, by the group that has its self time. */
+    sum(byNode: Float64Array, groups = this.owner): Float64Array {
+        const sums = new Float64Array(this.count);
+        for (let node = 0; node < groups.length; node++)
+            if (groups[node] >= 0) sums[groups[node]] += byNode[node];
+        return sums;
+    }
+
     /** The nodes that make up its self time. */
     members(group: number): Int32Array {
         return this.byOwner().of(group);

@@ -19,7 +19,8 @@ const LANGUAGES: [RegExp, string][] = [
     [/\.(f|for|ftn|fpp|f77|f90|f95|f03|f08|f18|cuf)$/i, 'fortran'],
     [/\.(c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|inl|ipp|tcc|tpp|cu|cuh|hip|cl)$/i, 'cpp'],
 ];
-const CUDA_WORDS = /\b(__(?:global|device|host|shared|constant|managed|restrict)__|(?:thread|block)Idx|(?:block|grid)Dim)\b/;
+const CUDA_WORDS =
+    /\b(__(?:global|device|host|shared|constant|managed|restrict)__|(?:thread|block)Idx|(?:block|grid)Dim)\b/;
 
 const lowlight = createLowlight({ c, cpp, fortran });
 type Markup = ReturnType<typeof lowlight.highlight>['children'];
@@ -28,7 +29,9 @@ function colourBlock(language: string, lines: string[]): Piece[][] {
     const result: Piece[][] = [[]];
     const add = (text: string, kind: string): void => {
         const parts = kind === 'comment' || kind === 'string' ? [text] : text.split(CUDA_WORDS);
-        result.at(-1)!.push(...parts.map((part, i) => ({ text: part, kind: i % 2 ? 'keyword' : kind })));
+        result
+            .at(-1)!
+            .push(...parts.map((part, i) => ({ text: part, kind: i % 2 ? 'keyword' : kind })));
     };
     const visit = (nodes: Markup, kind: string): void => {
         for (const node of nodes) {
@@ -57,7 +60,8 @@ export function highlighter(path: string, lines: string[]): (index: number) => P
     // A block never starts within a comment, or after a line that is continued.
     const starts = [0];
     for (let i = 0, inComment = false; i < lines.length; i++) {
-        if (i - starts.at(-1)! >= BLOCK_LINES && !inComment && !lines[i - 1].endsWith('\\')) starts.push(i);
+        if (i - starts.at(-1)! >= BLOCK_LINES && !inComment && !lines[i - 1].endsWith('\\'))
+            starts.push(i);
         const [opens, closes] = [lines[i].lastIndexOf('/*'), lines[i].lastIndexOf('*/')];
         if (language !== 'fortran' && opens !== closes) inComment = opens > closes;
     }
@@ -66,11 +70,14 @@ export function highlighter(path: string, lines: string[]): (index: number) => P
     return (index) => {
         const text = lines[index];
         if (isRemark(text)) return [{ text, kind: 'comment' }];
-        if (!language || isPlain(text)) return [{ text: text.slice(0, 10 * LINE_LENGTH_MAX), kind: '' }];
+        if (!language || isPlain(text))
+            return [{ text: text.slice(0, 10 * LINE_LENGTH_MAX), kind: '' }];
         if (!coloured[index]) {
             const next = starts.findIndex((start) => start > index);
             const start = starts.at(next < 0 ? -1 : next - 1)!;
-            const block = lines.slice(start, starts[next]).map((line) => (isPlain(line) || isRemark(line) ? '' : line));
+            const block = lines
+                .slice(start, starts[next])
+                .map((line) => (isPlain(line) || isRemark(line) ? '' : line));
             colourBlock(language, block).forEach((pieces, i) => (coloured[start + i] = pieces));
         }
         return coloured[index] ?? [];

@@ -21,7 +21,8 @@ function whyMissing({ profile, breakdown }: View, node: number): string {
     const file = profile.node.file[own];
     if (file >= 0) return `The profile does not hold ${files[file].path}. ${NOT_EMBEDDED}`;
     const library = libraries[profile.func.library[profile.node.function[own]]];
-    if (library.hasLines || breakdown.seconds === 0) return `${profile.nameOf(own)} has no line information.`;
+    if (library.hasLines || breakdown.seconds === 0)
+        return `${profile.nameOf(own)} has no line information.`;
     return `${library.name} has no debug information, so only its functions are known. Add -g to its build, and keep the optimisation flags.`;
 }
 
@@ -30,7 +31,10 @@ function SampledLines({ file, line }: Place): JSX.Element {
     const lines = profile.lines();
     const { self, total } = breakdown.group(lines);
     const placeOf = (group: number): Place => profile.placeOf(lines.firstNode[group]);
-    const rows = useMemo(() => ranked(total).filter((group) => placeOf(group).file === file), [total, file]);
+    const rows = useMemo(
+        () => ranked(total).filter((group) => placeOf(group).file === file),
+        [total, file],
+    );
     return (
         <Table
             label="Sampled lines"
@@ -43,7 +47,12 @@ function SampledLines({ file, line }: Place): JSX.Element {
                 sparklineColumn((group) => scope.groupTimeline(lines, group, 'total')),
                 shareColumn('Self', breakdown, self),
                 textColumn('Position', (group) => profile.placeName(placeOf(group))),
-                textColumn('Function', (group) => profile.nameOf(lines.firstNode[group]), 3, 'code'),
+                textColumn(
+                    'Function',
+                    (group) => profile.nameOf(lines.firstNode[group]),
+                    3,
+                    'code',
+                ),
             ]}
         />
     );
@@ -57,7 +66,10 @@ export function MissingSource({ place }: { place?: Place }): JSX.Element {
         () =>
             place
                 ? `The profile does not hold ${profile.data.files[place.file].path}. ${NOT_EMBEDDED}`
-                : whyMissing(view, node >= 0 ? node : heaviest(breakdown.self.keys(), breakdown.self)),
+                : whyMissing(
+                      view,
+                      node >= 0 ? node : heaviest(breakdown.self.keys(), breakdown.self),
+                  ),
         [breakdown, node, place?.file],
     );
     return (

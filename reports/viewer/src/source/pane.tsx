@@ -51,7 +51,9 @@ function LineFacts({ group }: { group: number }): JSX.Element {
                 <b>{formatPercent(breakdown.share(total[group]))}</b> in all,{' '}
                 <b>{formatPercent(breakdown.share(self[group]))}</b> on the line itself
             </span>
-            {mix.length > 0 && <span class="muted">Its instructions{isWhole ? '' : ', over the whole run'}:</span>}
+            {mix.length > 0 && (
+                <span class="muted">Its instructions{isWhole ? '' : ', over the whole run'}:</span>
+            )}
             <Legend shares={mixShares(mix)} />
         </span>
     );
@@ -95,16 +97,22 @@ function SourceText({ file, line, lines }: Place & { lines: string[] }): JSX.Ele
                     {share > 0 && formatPercent(share)}
                 </div>
                 <div role="gridcell">
-                    {share > 0 && <Sparkline timeline={scope.groupTimeline(grouping, group, 'total')} />}
+                    {share > 0 && (
+                        <Sparkline timeline={scope.groupTimeline(grouping, group, 'total')} />
+                    )}
                 </div>
                 <div role="gridcell">
-                    {self[group] > 0 && <ShareBar shares={mixShares(mixOf(scope, grouping.members(group)))} />}
+                    {self[group] > 0 && (
+                        <ShareBar shares={mixShares(mixOf(scope, grouping.members(group)))} />
+                    )}
                 </div>
                 <div role="gridcell" class="number muted">
                     {index + 1}
                 </div>
                 <div role="gridcell" class="code">
-                    {pieces(index).map(({ text, kind }) => (kind ? <span class={`syntax-${kind}`}>{text}</span> : text))}
+                    {pieces(index).map(({ text, kind }) =>
+                        kind ? <span class={`syntax-${kind}`}>{text}</span> : text,
+                    )}
                 </div>
             </div>
         );
@@ -146,7 +154,10 @@ export function SourcePane(): JSX.Element {
     const { profile, node, state } = view;
     const place = chosenPlace(view);
     const lines = place && profile.source(place.file);
-    const sampled = useMemo(() => place && sampledLines(profile, place.file), [profile, place?.file]);
+    const sampled = useMemo(
+        () => place && sampledLines(profile, place.file),
+        [profile, place?.file],
+    );
     if (!place || !lines) return <MissingSource place={place} />;
 
     const group = sampled!.get(place.line);
@@ -159,7 +170,11 @@ export function SourcePane(): JSX.Element {
                 {isCaller && <span class="muted called">leads to {profile.nameOf(node)}</span>}
                 {group !== undefined && <LineFacts group={group} />}
                 <span class="spacer" />
-                <button aria-pressed={!isChosen} title="Follow the selection's hottest line" onClick={() => view.showNode(-1)}>
+                <button
+                    aria-pressed={!isChosen}
+                    title="Follow the selection's hottest line"
+                    onClick={() => view.showNode(-1)}
+                >
                     Hottest line
                 </button>
             </div>

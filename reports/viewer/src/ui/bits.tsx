@@ -37,7 +37,10 @@ export function ShareBar({ shares }: { shares: Share[] }): JSX.Element {
     return (
         <span class="share-bar" title={words.join('\n')}>
             {shown.map(({ title, colour, fraction }) => (
-                <i key={title} style={{ width: `${100 * fraction}%`, background: `var(--${colour})` }} />
+                <i
+                    key={title}
+                    style={{ width: `${100 * fraction}%`, background: `var(--${colour})` }}
+                />
             ))}
         </span>
     );
@@ -77,7 +80,11 @@ export function Choice<T extends string>(props: {
     return (
         <span class="choice" role="group" aria-label={props.label}>
             {props.options.map(([value, title]) => (
-                <button key={value} aria-pressed={value === props.value} onClick={() => props.onChange(value)}>
+                <button
+                    key={value}
+                    aria-pressed={value === props.value}
+                    onClick={() => props.onChange(value)}
+                >
                     {title}
                 </button>
             ))}

@@ -14,7 +14,9 @@ export function useSize(element: RefObject<HTMLElement>): Size {
         const target = element.current!;
         const measure = (): void => {
             const { clientWidth: width, clientHeight: height } = target;
-            setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+            setSize((old) =>
+                old.width === width && old.height === height ? old : { width, height },
+            );
         };
         measure();
         const observer = new ResizeObserver(measure);
@@ -60,7 +62,12 @@ export function Canvas(props: Props): JSX.Element {
 }
 
 /** Where the pointer is within the element that handles the event, in pixels and as a fraction. */
-export function pointerIn(event: MouseEvent): { x: number; y: number; across: number; down: number } {
+export function pointerIn(event: MouseEvent): {
+    x: number;
+    y: number;
+    across: number;
+    down: number;
+} {
     const box = (event.currentTarget as Element).getBoundingClientRect();
     const x = event.clientX - box.left;
     const y = event.clientY - box.top;

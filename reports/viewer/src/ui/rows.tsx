@@ -36,12 +36,15 @@ export function Rows(props: RowsProps): JSX.Element {
         if (chosen < 0 || height <= 0) return;
         const excess = offset < 0 ? offset : Math.max(offset + ROW_HEIGHT - height, 0);
         const isNext = Math.abs(excess) <= ROW_HEIGHT;
-        element.scrollTop += isNext ? excess : offset - Math.floor(height / 2 / ROW_HEIGHT) * ROW_HEIGHT;
+        element.scrollTop += isNext
+            ? excess
+            : offset - Math.floor(height / 2 / ROW_HEIGHT) * ROW_HEIGHT;
         setTop(element.scrollTop);
     }, [props.sight, height > 0]);
 
     const onKeyDown = (event: KeyboardEvent): void => {
-        if (event.target !== scroller.current || event.ctrlKey || event.metaKey || event.altKey) return;
+        if (event.target !== scroller.current || event.ctrlKey || event.metaKey || event.altKey)
+            return;
         const page = Math.max(Math.floor(height / ROW_HEIGHT) - 1, 1);
         const steps: Record<string, number> = {
             ArrowUp: -1,

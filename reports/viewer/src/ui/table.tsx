@@ -52,10 +52,14 @@ export function Table(props: TableProps): JSX.Element {
     const sortKey = `sort-${label.toLowerCase().replace(/\W+/g, '-')}`;
     const order = state.get(sortKey) ?? '';
     const isReversed = order.startsWith('-');
-    const sortColumn = columns.find(({ title, sortBy }) => sortBy && title === order.replace(/^-/, ''));
+    const sortColumn = columns.find(
+        ({ title, sortBy }) => sortBy && title === order.replace(/^-/, ''),
+    );
     const rows = useMemo(() => sorted(props.rows, sortColumn, isReversed), [props.rows, order]);
     if (rows.length === 0)
-        return <Empty>{query ? `Nothing here matches “${state.get('search')}”.` : props.empty}</Empty>;
+        return (
+            <Empty>{query ? `Nothing here matches “${state.get('search')}”.` : props.empty}</Empty>
+        );
 
     const heading = (column: Column): JSX.Element => {
         const { title, sortBy } = column;
@@ -68,7 +72,9 @@ export function Table(props: TableProps): JSX.Element {
                 aria-sort={column !== sortColumn ? undefined : ascends ? 'ascending' : 'descending'}
             >
                 {sortBy ? (
-                    <button onClick={() => update({ [sortKey]: order === title ? `-${title}` : title })}>
+                    <button
+                        onClick={() => update({ [sortKey]: order === title ? `-${title}` : title })}
+                    >
                         {title}
                     </button>
                 ) : (
@@ -102,7 +108,9 @@ export function Table(props: TableProps): JSX.Element {
             </div>
         );
     };
-    const tracks = columns.map(({ width, grows }) => (grows ? `minmax(${width}px, ${grows}fr)` : `${width}px`));
+    const tracks = columns.map(({ width, grows }) =>
+        grows ? `minmax(${width}px, ${grows}fr)` : `${width}px`,
+    );
     const width = columns.reduce((sum, column) => sum + column.width, 0);
     const position = rows.indexOf(chosen);
     return (
@@ -137,7 +145,12 @@ export function numberColumn(
     return { title, help, width, class: 'number', cell, sortBy: value };
 }
 
-export function textColumn(title: string, text: (row: number) => string, grows = 1, style = ''): Column {
+export function textColumn(
+    title: string,
+    text: (row: number) => string,
+    grows = 1,
+    style = '',
+): Column {
     return { title, width: 60 + 40 * grows, grows, class: style, cell: text, sortBy: text };
 }
 
@@ -156,5 +169,9 @@ export function secondsColumn(title: string, seconds: ArrayLike<number>): Column
 }
 
 export function sparklineColumn(timeline: (row: number) => Timeline, title = 'Over time'): Column {
-    return { title, width: SPARKLINE_WIDTH + 12, cell: (row) => <Sparkline timeline={timeline(row)} /> };
+    return {
+        title,
+        width: SPARKLINE_WIDTH + 12,
+        cell: (row) => <Sparkline timeline={timeline(row)} />,
+    };
 }

@@ -65,5 +65,6 @@ export function drawAlignment(frame: Frame): void {
     for (const { from, to } of axis.gaps())
         context.fillRect(xOf(frame, from), 0, xOf(frame, to) - xOf(frame, from), height);
     context.fillStyle = colour('mark');
-    for (const mark of axis.marks) context.fillRect(Math.round(xOf(frame, mark) - 0.5), 0, 1, height);
+    for (const mark of axis.marks)
+        context.fillRect(Math.round(xOf(frame, mark) - 0.5), 0, 1, height);
 }

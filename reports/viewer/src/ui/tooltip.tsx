@@ -22,7 +22,10 @@ export function tooltip(content: (event: MouseEvent) => ComponentChildren): {
     onMouseMove(event: MouseEvent): void;
     onMouseLeave(): void;
 } {
-    return { onMouseMove: (event) => showTooltip(event, content(event)), onMouseLeave: hideTooltip };
+    return {
+        onMouseMove: (event) => showTooltip(event, content(event)),
+        onMouseLeave: hideTooltip,
+    };
 }
 
 export function TooltipLayer(): JSX.Element | null {

@@ -5,7 +5,15 @@ import { ranked } from '../model/breakdown';
 import { mixOf } from '../model/instructions';
 import type { Grouping } from '../model/tree';
 import { mixShares, ShareBar } from '../ui/bits';
-import { type Column, secondsColumn, shareColumn, sparklineColumn, Table, type TableProps, textColumn } from '../ui/table';
+import {
+    type Column,
+    secondsColumn,
+    shareColumn,
+    sparklineColumn,
+    Table,
+    type TableProps,
+    textColumn,
+} from '../ui/table';
 import { useView, type View } from '../view';
 
 export const NOTHING_SAMPLED = 'Nothing was sampled in this span.';
@@ -54,7 +62,10 @@ export function FunctionTable({ label }: { label: string }): JSX.Element {
         <Table
             label={label}
             empty={NOTHING_SAMPLED}
-            {...useGroupRows(functions, (func) => `${name[func]}\n${profile.libraryOf(func)}\n${fileOf(func)}`)}
+            {...useGroupRows(
+                functions,
+                (func) => `${name[func]}\n${profile.libraryOf(func)}\n${fileOf(func)}`,
+            )}
             columns={[
                 ...timeColumns(view, functions),
                 textColumn('Function', (func) => name[func], 5, 'code'),
@@ -76,7 +87,8 @@ export function Libraries(): JSX.Element {
     const grouping = view.profile.libraries();
     const others = ['[MPI calls]', '[I/O and other wrapped calls]', '[unknown]'];
     const nameOf = (row: number): string => libraries[row]?.name ?? others[row - libraries.length];
-    const hasLines = (row: number): string => (!libraries[row] ? '' : libraries[row].hasLines ? 'yes' : 'no');
+    const hasLines = (row: number): string =>
+        !libraries[row] ? '' : libraries[row].hasLines ? 'yes' : 'no';
     return (
         <Table
             label="Libraries"

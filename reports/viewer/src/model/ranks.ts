@@ -1,0 +1,69 @@
+// A metric across the ranks: as rows over time, and as one figure for each rank.
+import type { Range } from '../axis';
+import { type Floats, floats, indexes } from '../column';
+import { type Metric, type Parts, seriesOf } from './metrics';
+import type { Profile } from './profile';
+
+/** Consecutive ranks. Each value covers `seconds` of the profile's time. */
+export interface Band {
+    firstRank: number;
+    lastRank: number;
+    seconds: number;
+    values: Float64Array;
+}
+
+export const isOfEveryRank = (metric: Metric): metric is Metric & { parts: Parts } =>
+    Boolean(metric.parts);
+
+function summed(
+    columns: Record<Parts['table'], Floats[]>,
+    { table, indexes }: Parts,
+): Float64Array {
+    const parts = indexes.map((index) => floats(columns[table][index]));
+    return Float64Array.from(parts[0], (_, i) => parts.reduce((sum, values) => sum + values[i], 0));
+}
+
+/** The detailed ranks' own series, if there are no other ranks or the file has no bands. */
+export function bandsOf(profile: Profile, metric: Metric & { parts: Parts }): Band[] {
+    const { bands, detailed, ranks, slotSeconds, slotCount } = profile.data;
+    const [firstRanks, lastRanks] = [indexes(bands.firstRank), indexes(bands.lastRank)];
+    if (detailed.length === ranks.count || firstRanks.length === 0)
+        return detailed.flatMap(({ rank }) => {
+            const series = seriesOf(metric, profile.scope(rank));
+            if (typeof series === 'string') return [];
+            return { firstRank: rank, lastRank: rank, seconds: slotSeconds, values: series.mean };
+        });
+
+    const { columns, columnSlots } = bands;
+    const { scale, isRate } = metric.parts;
+    const values = summed(bands, metric.parts).map((perSlot, i) => {
+        const first = (i % columns) * columnSlots;
+        const count = Math.min(columnSlots, slotCount - first);
+        const { from, to } = profile.slots(first, count);
+        return perSlot * scale * (isRate ? count / (to - from) : 1);
+    });
+    return Array.from(firstRanks, (firstRank, band) => ({
+        firstRank,
+        lastRank: lastRanks[band],
+        seconds: slotSeconds * columnSlots,
+        values: values.subarray(band * columns, (band + 1) * columns),
+    }));
+}
+
+/** Over the whole run, for each rank that left data. */
+export function rankMeans(profile: Profile, parts: Parts): Float64Array {
+    const seconds = floats(profile.data.ranks.seconds);
+    return summed(profile.data.ranks, parts).map(
+        (total, i) => (total * parts.scale) / (parts.isRate ? seconds[i] || 1 : 1),
+    );
+}
+
+/** The least and the greatest of the values that are numbers. */
+export function extent(values: Iterable<number>): Range {
+    const found = { from: Infinity, to: -Infinity };
+    for (const value of values) {
+        if (value < found.from) found.from = value;
+        if (value > found.to) found.to = value;
+    }
+    return found.from <= found.to ? found : { from: 0, to: 0 };
+}

@@ -1,0 +1,252 @@
+// The heaviest functions, and the time that flows between them.
+import dagre from '@dagrejs/dagre';
+import type { JSX } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
+import { formatPercent, plural, shortName } from '../format';
+import { activityColour } from '../model/activity';
+import { type Breakdown, heaviest, ranked } from '../model/breakdown';
+import { Choice, Empty } from '../ui/bits';
+import { useSize } from '../ui/canvas';
+import { tooltip } from '../ui/tooltip';
+import { useView } from '../view';
+import { describeFunction } from './flame_graph';
+import { NOTHING_SAMPLED } from './flat';
+
+const SHARE_MIN = 0.005;
+const EDGES_PER_FUNCTION = 2;
+const NAME_LETTERS = 26;
+const BOX_HEIGHT = 36;
+const SCALE_MIN = 0.7;
+const SIZES = ['12', '25', '50'];
+
+interface Point {
+    x: number;
+    y: number;
+}
+
+interface Edge {
+    caller: number;
+    callee: number;
+    seconds: number;
+    /** False if it always passes through functions that are left out. */
+    isDirect: boolean;
+}
+
+/** The hottest functions; then their callers, from those where time divides. */
+function chooseFunctions(breakdown: Breakdown, count: number): Set<number> {
+    const { profile } = breakdown.scope;
+    const { self, total } = breakdown.group(profile.functions());
+    const heavy = (seconds: Float64Array): number[] =>
+        ranked(seconds.map((value) => (breakdown.share(value) >= SHARE_MIN ? value : 0)));
+    const mostPassedOn = new Float64Array(total.length);
+    profile.tree.parent.forEach((parent, node) => {
+        const caller = profile.node.function[parent];
+        if (parent >= 0)
+            mostPassedOn[caller] = Math.max(mostPassedOn[caller], breakdown.total[node]);
+    });
+    const callers = heavy(total);
+    const forks = heavy(total.map((seconds, func) => seconds - mostPassedOn[func] - self[func]));
+    const wanted = [
+        ...callers.slice(0, 1),
+        ...heavy(self).slice(0, count / 2),
+        ...forks,
+        ...callers,
+    ];
+    return new Set([...new Set(wanted)].slice(0, count));
+}
+
+/** Time that recursion brings back to a function counts where it first entered. */
+function findEdges(breakdown: Breakdown, shown: Set<number>): Edge[] {
+    const { profile } = breakdown.scope;
+    const { outermost, of } = profile.functions();
+    const nearest = profile.tree.nearest((node) => shown.has(of[node]));
+    const edges = new Map<number, Edge>();
+    profile.tree.parent.forEach((parent, node) => {
+        const from = nearest[parent] ?? -1;
+        if (
+            from < 0 ||
+            nearest[node] !== node ||
+            outermost[node] < 0 ||
+            breakdown.total[node] === 0
+        )
+            return;
+        const key = of[from] * profile.func.name.length + of[node];
+        const edge = edges.get(key) ?? {
+            caller: of[from],
+            callee: of[node],
+            seconds: 0,
+            isDirect: false,
+        };
+        edge.seconds += breakdown.total[node];
+        edge.isDirect ||= from === parent;
+        edges.set(key, edge);
+    });
+    const reached = new Set<number>();
+    return [...edges.values()]
+        .sort((a, b) => b.seconds - a.seconds)
+        .filter(({ callee, seconds }, index) => {
+            const isFirst = !reached.has(callee);
+            reached.add(callee);
+            return (
+                isFirst ||
+                (index < EDGES_PER_FUNCTION * shown.size && breakdown.share(seconds) >= SHARE_MIN)
+            );
+        });
+}
+
+function fitted(name: string): string {
+    const short = shortName(name);
+    const own = short.length > NAME_LETTERS ? short.split('::').slice(-2).join('::') : short;
+    return own.length > NAME_LETTERS ? `${own.slice(0, 12)}…${own.slice(13 - NAME_LETTERS)}` : own;
+}
+
+function layOut(
+    breakdown: Breakdown,
+    count: number,
+): {
+    width: number;
+    height: number;
+    boxes: (Point & { func: number; width: number })[];
+    arrows: (Edge & Point & { points: Point[] })[];
+} {
+    const shown = chooseFunctions(breakdown, count);
+    const edges = findEdges(breakdown, shown);
+    const graph = new dagre.graphlib.Graph();
+    graph.setGraph({
+        rankdir: 'LR',
+        nodesep: 10,
+        edgesep: 6,
+        ranksep: 14,
+        marginx: 12,
+        marginy: 12,
+    });
+    for (const func of shown) {
+        const letters = fitted(breakdown.scope.profile.func.name[func]).length;
+        graph.setNode(String(func), {
+            width: Math.max(letters * 6.7 + 16, 140),
+            height: BOX_HEIGHT,
+        });
+    }
+    for (const { caller, callee } of edges)
+        graph.setEdge(String(caller), String(callee), { width: 36, height: 14, labelpos: 'c' });
+    dagre.layout(graph);
+    return {
+        width: graph.graph().width,
+        height: graph.graph().height,
+        boxes: [...shown].map((func) => ({ func, ...graph.node(String(func)) })),
+        arrows: edges.map((edge) => ({
+            ...edge,
+            ...graph.edge(String(edge.caller), String(edge.callee)),
+        })),
+    };
+}
+
+function curve(points: Point[]): string {
+    const bends = points.slice(1).map(({ x, y }, i) => {
+        const middle = (points[i].x + x) / 2;
+        return `C${middle} ${points[i].y} ${middle} ${y} ${x} ${y}`;
+    });
+    return `M${points[0].x} ${points[0].y}${bends.join('')}`;
+}
+
+function Picture({ count }: { count: number }): JSX.Element {
+    const view = useView();
+    const { profile, breakdown } = view;
+    const frame = useRef<HTMLDivElement>(null);
+    const room = useSize(frame);
+    const { width, height, boxes, arrows } = useMemo(
+        () => layOut(breakdown, count),
+        [breakdown, count],
+    );
+    const functions = profile.functions();
+    const { self, total } = breakdown.group(functions);
+    const byActivity = useMemo(() => breakdown.byGroupAndActivity(functions), [breakdown]);
+    const kinds = profile.activities.length;
+    const scale = Math.max(Math.min(room.width / width, room.height / height, 1), SCALE_MIN);
+
+    const box = ({ func, x, y, width }: (typeof boxes)[number]): JSX.Element => {
+        const name = profile.func.name[func];
+        const seconds = byActivity.subarray(func * kinds, (func + 1) * kinds);
+        const activity = profile.activities[heaviest(seconds.keys(), seconds)] ?? '';
+        const choose = (): void => view.showNode(breakdown.nodeFor(functions, func));
+        return (
+            <g
+                key={func}
+                role="button"
+                tabindex={0}
+                aria-label={name}
+                aria-pressed={functions.of[view.node] === func}
+                opacity={view.matches(name) ? 1 : 0.25}
+                transform={`translate(${x - width / 2} ${y - BOX_HEIGHT / 2})`}
+                onClick={choose}
+                onKeyDown={({ key }) => key === 'Enter' && choose()}
+                {...tooltip(() => describeFunction(view, func, self[func], total[func]))}
+            >
+                <rect
+                    width={width}
+                    height={BOX_HEIGHT}
+                    rx={5}
+                    style={{
+                        fill: `var(--${activityColour(activity)}, var(--muted))`,
+                        fillOpacity: 0.06 + 0.65 * Math.sqrt(breakdown.share(self[func])),
+                    }}
+                />
+                <text class="name" x={8} y={15}>
+                    {fitted(name)}
+                </text>
+                <text x={8} y={29}>
+                    {formatPercent(breakdown.share(total[func]))}, self{' '}
+                    {formatPercent(breakdown.share(self[func]))}
+                </text>
+            </g>
+        );
+    };
+    return (
+        <div class="scroller call-graph" ref={frame}>
+            <svg
+                role="group"
+                aria-label="Call graph"
+                width={Math.floor(width * scale)}
+                height={Math.floor(height * scale)}
+                viewBox={`0 0 ${width} ${height}`}
+            >
+                {arrows.map(({ points, seconds, isDirect }) => (
+                    <path
+                        d={curve(points)}
+                        stroke-width={1 + 7 * breakdown.share(seconds)}
+                        stroke-dasharray={isDirect ? undefined : '5 3'}
+                    />
+                ))}
+                {arrows.map(({ x, y, seconds }) => (
+                    <text class="flow" x={x} y={y + 3.5}>
+                        {formatPercent(breakdown.share(seconds))}
+                    </text>
+                ))}
+                {boxes.map(box)}
+            </svg>
+        </div>
+    );
+}
+
+export function CallGraph(): JSX.Element {
+    const { breakdown, state, update } = useView();
+    const size = SIZES.find((value) => value === state.get('graph')) ?? SIZES[0];
+    if (breakdown.seconds === 0) return <Empty>{NOTHING_SAMPLED}</Empty>;
+    return (
+        <>
+            <div class="pane-bar">
+                <Choice
+                    label="Size"
+                    options={SIZES.map((value) => [value, plural(Number(value), 'function')])}
+                    value={size}
+                    onChange={(graph) => update({ graph })}
+                />
+                <span class="muted">
+                    Callers are on the left. A dashed call passes through functions that are left
+                    out.
+                </span>
+            </div>
+            <Picture count={Number(size)} />
+        </>
+    );
+}

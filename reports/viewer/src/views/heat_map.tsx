@@ -1,0 +1,162 @@
+// One metric, by rank and time.
+import type { ComponentChildren, JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { clamp, type Range } from '../axis';
+import { formatTime, formatValue, ratio } from '../format';
+import { Ruler } from '../metrics/ruler';
+import { meanWithin } from '../model/metrics';
+import { type Band, bandsOf, extent } from '../model/ranks';
+import { Empty } from '../ui/bits';
+import { Canvas, type Draw, pointerIn } from '../ui/canvas';
+import { drawAlignment, pixelSpans, timeAt } from '../ui/time_drawing';
+import { tooltip } from '../ui/tooltip';
+import { useView } from '../view';
+import { chosenMetric, MetricChoice, whyAbsent } from './metric_choice';
+
+/** From dark to light, so that its order shows without hue. */
+const RAMP = [
+    [38, 20, 84],
+    [52, 82, 146],
+    [33, 143, 140],
+    [104, 200, 96],
+    [250, 232, 60],
+];
+const LABELS_MAX = 12;
+
+function rampColour(fraction: number): number[] {
+    const position = clamp(fraction, 0, 1) * (RAMP.length - 1);
+    const stop = Math.min(Math.floor(position), RAMP.length - 2);
+    return RAMP[stop].map((low, i) => low + (RAMP[stop + 1][i] - low) * (position - stop));
+}
+
+const bandName = ({ firstRank, lastRank }: Band): string =>
+    firstRank === lastRank ? `Rank ${firstRank}` : `Ranks ${firstRank}–${lastRank}`;
+
+const valueOf = (band: Band, span: Range): number => meanWithin(band.seconds, band.values, span);
+
+export function HeatMap(): JSX.Element {
+    const view = useView();
+    const { profile, axis, range, scope, breakdown, update } = view;
+    const { detailed, ranks } = profile.data;
+    const metric = chosenMetric(view);
+    const absent = whyAbsent(view, metric);
+    const bands = useMemo(() => (absent ? [] : bandsOf(profile, metric)), [profile, metric]);
+    const scale = useMemo(() => {
+        const { from, to } = breakdown.span;
+        const inSpan = bands.flatMap(({ values, seconds }) => {
+            const first = Math.floor(from / seconds + 1e-6);
+            return [...values.subarray(first, Math.max(Math.round(to / seconds), first + 1))];
+        });
+        const seen = extent(inSpan);
+        return { from: metric.parts.isRate || seen.from === seen.to ? 0 : seen.from, to: seen.to };
+    }, [bands, breakdown]);
+
+    const draw: Draw = (context, size) => {
+        const frame = { context, axis, range, ...size };
+        const spans = pixelSpans(frame);
+        const picture = new ImageData(spans.length, bands.length);
+        bands.forEach((band, row) =>
+            spans.forEach((span, x) => {
+                const value = valueOf(band, span);
+                if (Number.isNaN(value)) return;
+                const rgb = rampColour(ratio(value - scale.from, scale.to - scale.from));
+                picture.data.set([...rgb, 255], 4 * (row * spans.length + x));
+            }),
+        );
+        const unscaled = Object.assign(document.createElement('canvas'), {
+            width: spans.length,
+            height: bands.length,
+        });
+        unscaled.getContext('2d')!.putImageData(picture, 0, 0);
+        context.imageSmoothingEnabled = false;
+        context.drawImage(unscaled, 0, 0, size.width, size.height);
+        if (bands.length <= LABELS_MAX)
+            bands.forEach((_, row) =>
+                context.clearRect(
+                    0,
+                    Math.round((row * size.height) / bands.length) - 1,
+                    size.width,
+                    1,
+                ),
+            );
+        drawAlignment(frame);
+    };
+    const bandAt = (event: MouseEvent): Band =>
+        bands[clamp(Math.floor(pointerIn(event).down * bands.length), 0, bands.length - 1)];
+    const detailedIn = ({ firstRank, lastRank }: Band): number | undefined =>
+        detailed.find(({ rank }) => rank >= firstRank && rank <= lastRank)?.rank;
+    const describe = (event: MouseEvent): ComponentChildren => {
+        const band = bandAt(event);
+        const from = timeAt(range, pointerIn(event).across);
+        const span = axis.span({ from, to: from + 1e-6 });
+        const rank = detailedIn(band);
+        return (
+            <>
+                <b>{bandName(band)}</b> at {formatTime(span.from, band.seconds)}:{' '}
+                {formatValue(valueOf(band, span), metric.unit)}
+                <div class="muted">
+                    {rank === undefined
+                        ? 'No stacks of its own were kept.'
+                        : `Click to filter by rank ${rank}.`}
+                </div>
+            </>
+        );
+    };
+    const filter = (event: MouseEvent): void => {
+        const rank = detailedIn(bandAt(event));
+        if (rank !== undefined) update({ rank: rank === scope.rank?.rank ? null : rank });
+    };
+
+    const isChosen = (band: Band): boolean =>
+        Boolean(
+            scope.rank && scope.rank.rank >= band.firstRank && scope.rank.rank <= band.lastRank,
+        );
+    const every = Math.ceil(bands.length / LABELS_MAX);
+    const covered = bands.reduce((sum, band) => sum + band.lastRank - band.firstRank + 1, 0);
+    return (
+        <>
+            <div class="pane-bar">
+                <MetricChoice />
+                {!absent && (
+                    <span class="ramp">
+                        {formatValue(scale.from, metric.unit)}
+                        <i
+                            style={{
+                                background: `linear-gradient(90deg, ${RAMP.map((rgb) => `rgb(${rgb})`)})`,
+                            }}
+                        />
+                        {formatValue(scale.to, metric.unit)}
+                    </span>
+                )}
+                <span class="muted">
+                    {covered > bands.length && 'Each row is the mean of its ranks.'}
+                    {!absent &&
+                        covered < ranks.count &&
+                        'This file has timelines for these ranks only.'}
+                </span>
+            </div>
+            {bands.length === 0 ? (
+                <Empty>{absent ?? 'No rank has a timeline.'}</Empty>
+            ) : (
+                <div class="heat-map" style={{ '--rows': String(bands.length) }}>
+                    <Ruler range={range} />
+                    <div class="heat-labels">
+                        {bands.map((band, row) => (
+                            <div class={isChosen(band) ? 'chosen' : undefined}>
+                                {row % every === 0 && bandName(band)}
+                            </div>
+                        ))}
+                    </div>
+                    <div class="heat-picture" onClick={filter} {...tooltip(describe)}>
+                        <Canvas
+                            role="img"
+                            aria-label={`${metric.title} by rank and time`}
+                            draw={draw}
+                            inputs={[bands, scale, axis, range]}
+                        />
+                    </div>
+                </div>
+            )}
+        </>
+    );
+}

@@ -1,0 +1,184 @@
+// How much memory was in use, beside the code that waited on memory or ran while it grew.
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { formatBytes, formatPercent, formatValue, ratio } from '../format';
+import { MetricGraph } from '../metrics/graph';
+import { Ruler } from '../metrics/ruler';
+import { type Breakdown, heaviest, ranked } from '../model/breakdown';
+import { fractionsOf, secondsIn, TRAIT } from '../model/instructions';
+import { meanWithin, type Series, seriesOf } from '../model/metrics';
+import type { Profile } from '../model/profile';
+import { extent } from '../model/ranks';
+import { firstSlotOf, slotCountOf } from '../model/scope';
+import { Grouping } from '../model/tree';
+import { Note } from '../ui/bits';
+import { numberColumn, shareColumn, sparklineColumn, Table, textColumn } from '../ui/table';
+import { useView, ViewContext } from '../view';
+
+const GRAPHS = ['rss', 'instr_memory'];
+
+/** Lines where they are known, and functions elsewhere. */
+function placesOf(profile: Profile): Grouping {
+    const lines = profile.lines();
+    const groups = (of: Int32Array): Int32Array =>
+        of.map((line, node) => (line >= 0 ? line : lines.count + profile.node.function[node]));
+    const count = lines.count + profile.func.name.length;
+    return new Grouping('place', profile.tree, count, groups(lines.of), groups(lines.owner));
+}
+
+/** Shares each rise of the mean resident memory among the nodes that ran then, by their time. */
+function growthByNode({ scope, span, cellSeconds }: Breakdown, memory: Series): Float64Array {
+    const { node, when, seconds } = scope.cells();
+    const edges = scope.edges();
+    const busy = new Float64Array(edges.length);
+    const eachCell = (
+        visit: (cell: number, first: number, end: number, threads: number) => void,
+    ): void =>
+        when.forEach((packed, cell) => {
+            const first = firstSlotOf(packed);
+            const end = first + slotCountOf(packed);
+            if (cellSeconds[cell] > 0)
+                visit(cell, first, end, seconds[cell] / (edges[end] - edges[first]));
+        });
+    eachCell((_, first, end, threads) => ((busy[first] += threads), (busy[end] -= threads)));
+
+    // Up to each slot: the bytes that one thread, busy all along, would be given.
+    const given = new Float64Array(edges.length);
+    for (let slot = 0, threads = 0; slot < edges.length - 1; slot++) {
+        threads += busy[slot];
+        const middle = (edges[slot] + edges[slot + 1]) / 2;
+        const rise =
+            middle > span.from && middle < span.to ? memory.mean[slot] - memory.mean[slot - 1] : 0;
+        given[slot + 1] = given[slot] + (rise > 0 && threads > 1e-6 ? rise / threads : 0);
+    }
+    const bytes = new Float64Array(scope.profile.tree.count);
+    eachCell(
+        (cell, first, end, threads) => (bytes[node[cell]] += threads * (given[end] - given[first])),
+    );
+    return bytes;
+}
+
+function Graphs(): JSX.Element {
+    const view = useView();
+    const { profile, axis, scope, range, breakdown } = view;
+    const { slotSeconds } = profile.data;
+    const { from, to } = breakdown.span;
+    const row = (key: string): JSX.Element => {
+        const metric = view.metrics.find((candidate) => candidate.key === key)!;
+        const series = seriesOf(metric, scope);
+        const figures = (values: Series): string => {
+            const mean = formatValue(
+                meanWithin(slotSeconds, values.mean, breakdown.span),
+                metric.unit,
+            );
+            const peak = extent(
+                values.max.subarray(from / slotSeconds + 1e-6, Math.ceil(to / slotSeconds - 1e-6)),
+            ).to;
+            return key === 'rss' ? `${mean}, peak ${formatBytes(peak)}` : mean;
+        };
+        return (
+            <div class="metric" key={key}>
+                <div class="metric-label">
+                    <span>{metric.title}</span>
+                    <span class="metric-mean">{typeof series !== 'string' && figures(series)}</span>
+                </div>
+                <MetricGraph profile={profile} axis={axis} metric={metric} height={40} />
+            </div>
+        );
+    };
+    return (
+        <ViewContext.Provider value={{ ...view, zoom: range }}>
+            <div class="memory-graphs">
+                <Ruler range={range} />
+                {GRAPHS.map(row)}
+            </div>
+        </ViewContext.Provider>
+    );
+}
+
+export function Memory(): JSX.Element {
+    const { profile, scope, breakdown, metrics, isWhole, query, matches, node, showNode } =
+        useView();
+    const places = useMemo(() => placesOf(profile), [profile]);
+    const fractions = useMemo(() => fractionsOf(scope, TRAIT.memory), [scope]);
+    const { self } = breakdown.group(places);
+    const { waiting, growth, byNode } = useMemo(() => {
+        const memory = seriesOf(
+            metrics.find(({ key }) => key === 'rss')!,
+            scope,
+        );
+        const byNode = secondsIn(breakdown, fractions);
+        const grown =
+            typeof memory === 'string' ? byNode.map(() => 0) : growthByNode(breakdown, memory);
+        return { byNode, waiting: places.sum(byNode), growth: places.sum(grown) };
+    }, [breakdown]);
+    const nodeOf = (row: number): number => places.roots(row)[0];
+    const where = (row: number): string =>
+        profile.placeName(profile.placeOf(nodeOf(row))) ||
+        profile.libraryOf(profile.node.function[nodeOf(row)]);
+    const rows = useMemo(
+        () =>
+            ranked(
+                waiting.map(
+                    (seconds, row) => seconds + (growth[row] >= 4096 ? growth[row] * 1e-21 : 0),
+                ),
+            ).filter((row) => !query || matches(`${profile.nameOf(nodeOf(row))}\n${where(row)}`)),
+        [waiting, query],
+    );
+    const choose = (row: number): void => {
+        const waited = heaviest(places.members(row), byNode);
+        showNode(waited >= 0 ? waited : breakdown.nodeFor(places, row));
+    };
+    const { instructionsAbsent } = profile.data;
+    return (
+        <>
+            <Graphs />
+            <Note>
+                {instructionsAbsent
+                    ? `Waiting on memory was not measured, because ${instructionsAbsent}. `
+                    : !isWhole &&
+                      'Waiting is estimated from each line’s instructions over the whole run. '}
+                Growth is an estimate: each rise in memory is shared among the code that ran then.
+            </Note>
+            <Table
+                label="Memory"
+                rows={rows}
+                empty="No code waited on memory in this span, and memory did not grow."
+                chosen={places.owner[node]}
+                onChoose={choose}
+                columns={[
+                    shareColumn(
+                        'Waiting',
+                        breakdown,
+                        waiting,
+                        'Time in instructions that access memory',
+                    ),
+                    sparklineColumn(
+                        (row) => scope.groupTimeline(places, row, 'self'),
+                        'Self over time',
+                    ),
+                    numberColumn(
+                        'Of its time',
+                        (row) => ratio(waiting[row], self[row]),
+                        formatPercent,
+                        'The share of its self time that waits on memory',
+                    ),
+                    numberColumn(
+                        'Growth',
+                        (row) => Math.round(growth[row]),
+                        formatBytes,
+                        'For each rank',
+                    ),
+                    textColumn('Function', (row) => profile.nameOf(nodeOf(row)), 3, 'code'),
+                    textColumn(
+                        'Source',
+                        (row) => profile.sourceAt(profile.placeOf(nodeOf(row))),
+                        3,
+                        'code muted',
+                    ),
+                    textColumn('Position', where, 1, 'muted'),
+                ]}
+            />
+        </>
+    );
+}
