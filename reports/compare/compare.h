@@ -36,4 +36,8 @@ int comparison_print_text(const struct comparison *comparison, const struct show
  * unless it is 0. The tree of stacks is left out unless it is asked for. */
 struct document comparison_json(const struct comparison *comparison, size_t limit, bool with_tree);
 
+/* The document that the viewer shows. NULL if memory ran out. */
+json_t *comparison_for_viewer(const struct compare_input *baseline,
+                              const struct compare_input *current);
+
 #endif

@@ -6,6 +6,10 @@
 #include "reports/text.h"
 #include "reports/value.h"
 
+enum {
+    VIEWER_ROWS_MAX = 2000
+};
+
 static const char *const side_keys[SIDES] = {"baseline", "current"};
 static const char *const verdict_keys[VERDICT_COUNT] = {"sampling", "noise", "significant"};
 static const char *const list_keys[LIST_COUNT] = {[LIST_ACTIVITIES] = "activities",
@@ -206,4 +210,20 @@ struct document comparison_json(const struct comparison *comparison, size_t limi
     writer->document.failed |= writer->pool.failed;
     pool_free(&writer->pool);
     return writer->document;
+}
+
+json_t *comparison_for_viewer(const struct compare_input *baseline,
+                              const struct compare_input *current)
+{
+    struct error ignored;
+    struct comparison *comparison =
+        comparison_create(baseline, current, COMPARE_NOISE_PERCENT, &ignored);
+    if (!comparison)
+        return NULL;
+    struct document document = comparison_json(comparison, VIEWER_ROWS_MAX, true);
+    comparison_destroy(comparison);
+    if (!document.failed)
+        return document.root;
+    json_decref(document.root);
+    return NULL;
 }

@@ -76,10 +76,11 @@ static struct value seconds(struct page *page, double number, bool is_signed)
 
 static struct value percent(struct page *page, const struct change *change)
 {
-    if (change->of[BASELINE].seconds == 0)
-        return figure(change->of[CURRENT].seconds > 0 ? "new" : "");
-    if (change->of[CURRENT].seconds == 0)
-        return figure("gone");
+    /* Code that one run shows and the other does not may just have been missed. */
+    if (change->of[BASELINE].seconds == 0 || change->of[CURRENT].seconds == 0)
+        return figure(change->verdict == VERDICT_SAMPLING ? ""
+                      : change_seconds(change) > 0        ? "new"
+                                                          : "gone");
     double number = change_percent(change);
     if (fabs(number) < 0.5)
         return figure("0%");

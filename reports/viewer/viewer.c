@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reports/compare/compare.h"
 #include "reports/output.h"
 #include "reports/text.h"
 #include "reports/viewer/payload.h"
@@ -38,6 +39,15 @@ static void add_profile(struct document *document, const char *key,
     pool_free(&payload.pool);
 }
 
+static void add_comparison(struct document *document, const struct viewer_input *current,
+                           const struct viewer_input *baseline)
+{
+    json_t *comparison =
+        comparison_for_viewer(&(struct compare_input){baseline->profile, baseline->path},
+                              &(struct compare_input){current->profile, current->path});
+    document_put(document, document->root, "comparison", comparison);
+}
+
 char *viewer_payload(const struct viewer_input *current, const struct viewer_input *baseline,
                      size_t *size, struct error *error)
 {
@@ -48,8 +58,10 @@ char *viewer_payload(const struct viewer_input *current, const struct viewer_inp
         locale_t previous = text_use_c_locale();
         struct document document = document_create("map-profile viewer");
         add_profile(&document, "current", current);
-        if (baseline)
+        if (baseline) {
             add_profile(&document, "baseline", baseline);
+            add_comparison(&document, current, baseline);
+        }
         failed = document_finish(&document, JSON_COMPACT, out) != 0 || ferror(out);
         failed |= fclose(out) != 0;
         uselocale(previous);

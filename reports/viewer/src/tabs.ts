@@ -1,5 +1,6 @@
 // The tabs, in the order shown.
 import type { ComponentType } from 'preact';
+import { COMPARISON_TABS } from './compare/tabs';
 import type { Payload } from './payload';
 import type { View } from './view';
 import { CallGraph } from './views/call_graph';
@@ -30,6 +31,7 @@ export interface Tab {
 }
 
 export const TABS: Tab[] = [
+    ...COMPARISON_TABS,
     { key: 'output', title: 'Input/Output', content: InputOutput },
     { key: 'files', title: 'Project Files', content: ProjectFiles },
     {
@@ -68,7 +70,7 @@ export const shownTabs = (payload: Payload): Tab[] =>
 export function currentTab({ payload, state }: View): Tab {
     const tabs = shownTabs(payload);
     const named = (name: string | null): Tab | undefined => tabs.find(({ key }) => key === name);
-    return named(state.get('tab')) ?? named(FIRST_TAB) ?? tabs[0];
+    return named(state.get('tab')) ?? named('changes') ?? named(FIRST_TAB) ?? tabs[0];
 }
 
 export function stepTab(view: View, step: number): void {

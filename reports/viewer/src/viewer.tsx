@@ -1,4 +1,6 @@
 import type { JSX } from 'preact';
+import { Compared } from './compare/compared';
+import { isCompared } from './compare/comparison';
 import type { Payload } from './payload';
 import { Workspace } from './workspace';
 
@@ -8,5 +10,7 @@ export interface ViewerProps {
 }
 
 export function Viewer({ payload, onHome }: ViewerProps): JSX.Element {
+    if (isCompared(payload))
+        return <Compared key={`${payload.baseline.path}\n${payload.current.path}`} payload={payload} onHome={onHome} />;
     return <Workspace key={payload.current.path} payload={payload} onHome={onHome} />;
 }
