@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/hash.h"
+
 #define MILLISECONDS 1000000ULL
 #define OWN_PROGRAM_WALL_NS (500 * MILLISECONDS)
 #define SYSTEM_PROGRAM_CPU_NS (1000 * MILLISECONDS)
@@ -36,15 +38,6 @@ static enum program_class classify(const char *executable)
     return PROGRAM_OWN;
 }
 
-/* FNV-1a. */
-static uint64_t hash(const char *text)
-{
-    uint64_t value = 0xcbf29ce484222325;
-    for (; *text; text++)
-        value = (value ^ (unsigned char)*text) * 0x100000001b3;
-    return value;
-}
-
 bool candidate_init(struct candidate *candidate, const char *path,
                     const struct spool_header *header, const struct ticket *ticket)
 {
@@ -62,7 +55,8 @@ bool candidate_init(struct candidate *candidate, const char *path,
                                     .wall_ns = header->window_ns};
     char *group = candidate->group;
     if (header->launcher == LAUNCHER_MPIRUN) {
-        snprintf(group, GROUP_NAME_BYTES, "launch-%016" PRIx64, hash(header->launch_id));
+        snprintf(group, GROUP_NAME_BYTES, "launch-%016" PRIx64,
+                 hash_text(HASH_START, header->launch_id));
     } else if (ticket->kind == TICKET_STEP) {
         candidate->launcher = LAUNCHER_SLURM;
         snprintf(group, GROUP_NAME_BYTES, GROUP_OF_STEP);

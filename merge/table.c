@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/hash.h"
+
 struct string_record {
     uint64_t hash; /* after a collision, the next free value */
     char *text;
@@ -9,7 +11,7 @@ struct string_record {
 
 static uint64_t mix(uint64_t hash, uint32_t word)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    hash = hash_spread(hash ^ word);
     return hash ^ (hash >> 32);
 }
 

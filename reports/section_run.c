@@ -116,6 +116,14 @@ void section_header(struct section *section)
                                value_number(UNIT_NUMBER, run->interval_seconds * 1000).number,
                                value_phrase(pool, UNIT_COUNT, (double)run->samples_dropped),
                                value_phrase(pool, UNIT_COUNT, (double)run->samples_truncated));
+    if (run->own_seconds > 0) {
+        double percent = 100 * ratio(run->own_seconds, section->report->seconds);
+        section_add(section, "Own cost", "sampling.ownPercent",
+                    described(pool, UNIT_NUMBER, percent, pool_format(pool, "%.2f%%", percent)))
+            ->remark = "the profiler's CPU time, against the ranks' wall time";
+        section_add(section, NULL, "sampling.ownSeconds",
+                    value_number(UNIT_SECONDS, run->own_seconds));
+    }
     section_add(section, NULL, "sampling.interval",
                 value_number(UNIT_SECONDS, run->interval_seconds));
     section_add(section, NULL, "sampling.dropped",

@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/hash.h"
+
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
@@ -57,7 +59,7 @@ static inline int64_t now_ns(void)
 /* Good enough to keep out of step with a program's loops. */
 static inline int64_t random_below(int64_t limit)
 {
-    return (int64_t)((uint64_t)now_ns() * UINT64_C(0x9e3779b97f4a7c15) >> 16) % larger(limit, 1);
+    return (int64_t)(hash_spread((uint64_t)now_ns()) >> 16) % larger(limit, 1);
 }
 
 static inline pid_t thread_id(void)

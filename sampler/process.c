@@ -11,6 +11,7 @@
 #include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/modules.h"
+#include "sampler/watcher/own_time.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/watcher.h"
 #include "sampler/wrap/real.h"
@@ -114,7 +115,8 @@ static int begin_sampling(const char *directory, struct error *error)
     process = page;
     pthread_atfork(before_fork, modules_after_fork, forget_in_child);
     on_exit(on_process_exit, NULL);
-    signals_install_handler();
+    if (signals_install_handler())
+        own_time_price_signal();
     thread_begin(thread);
     watcher_ask(WATCHER_CATCH_UP);
     return 0;

@@ -61,6 +61,7 @@ struct thread {
     /* For the handler. */
     atomic_bool recording; /* a wrapper is using `stack` and `ring` */
     unsigned dlclose_depth;
+    unsigned signals;
     int64_t unrecorded_ns; /* the weight of dropped samples, which the next one takes on */
     atomic_uint dropped;
     atomic_bool awaits_watcher;

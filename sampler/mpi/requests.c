@@ -27,7 +27,7 @@ static void unlock(void)
 
 static size_t home_of(word handle)
 {
-    return handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TABLE_BITS);
+    return hash_spread(handle) >> (64 - TABLE_BITS);
 }
 
 static size_t find(word handle)

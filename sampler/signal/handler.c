@@ -3,7 +3,15 @@
 #include <errno.h>
 #include <sched.h>
 
+#define LONGEST_SAMPLE_NS MILLISECOND /* beyond it, the thread was off its CPU */
+
+enum {
+    SAMPLES_PER_TIMING = 32
+};
+
 THREAD_LOCAL struct thread_self self;
+int64_t signal_cost_ns;
+_Atomic int64_t handler_cost_ns;
 int64_t timer_period_ns;
 struct sigaction program_action;
 atomic_uint doorbell;
@@ -119,6 +127,12 @@ static void pass_to_program(siginfo_t *info, ucontext_t *context)
         action.sa_handler(SAMPLE_SIGNAL);
 }
 
+static void note_cost(int64_t elapsed_ns)
+{
+    int64_t ns = signal_cost_ns + (elapsed_ns < LONGEST_SAMPLE_NS ? elapsed_ns : 0);
+    atomic_fetch_add(&handler_cost_ns, ns * SAMPLES_PER_TIMING);
+}
+
 void handle_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
@@ -126,7 +140,11 @@ void handle_signal(int number, siginfo_t *info, void *context)
         pass_to_program(info, context);
     } else if (self.thread) {
         int saved_errno = errno;
+        bool is_timed = ++self.thread->signals % SAMPLES_PER_TIMING == SAMPLES_PER_TIMING / 2;
+        int64_t started = is_timed ? now_ns() : 0;
         take_sample(self.thread, info->si_overrun, &((ucontext_t *)context)->uc_mcontext);
+        if (is_timed)
+            note_cost(now_ns() - started);
         errno = saved_errno;
     }
 }

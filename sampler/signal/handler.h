@@ -14,6 +14,10 @@
 
 extern int64_t timer_period_ns;
 
+/* What the kernel takes to deliver one signal; and what samples have cost, with their signals. */
+extern int64_t signal_cost_ns;
+extern _Atomic int64_t handler_cost_ns;
+
 /* What the program asked for SAMPLE_SIGNAL. Signals that are not ours are passed on to it. */
 extern struct sigaction program_action;
 

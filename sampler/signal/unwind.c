@@ -31,7 +31,7 @@ static inline uint64_t block_key(uintptr_t address)
 
 static inline struct cache_entry *cache_entry_for(uint64_t key)
 {
-    return &cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+    return &cache[hash_spread(key) >> (64 - CACHE_BITS)];
 }
 
 static inline bool cache_get(uint64_t key, uint64_t *bits)

@@ -31,7 +31,7 @@ static uint64_t key_of(struct spool_cell cell)
 static uint32_t *find(const struct spool_cells *table, struct spool_cell cell)
 {
     uint64_t key = key_of(cell);
-    uint64_t hash = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+    uint64_t hash = hash_spread(key ^ key >> 29) >> 40;
     for (;; hash++) {
         uint32_t *entry = &cell_index[hash & (index_size - 1)];
         if (!*entry || key_of(table->cell[*entry - 1]) == key)

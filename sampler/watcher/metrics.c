@@ -9,6 +9,7 @@
 #include "sampler/watcher/counters.h"
 #include "sampler/watcher/cpu_use.h"
 #include "sampler/watcher/energy.h"
+#include "sampler/watcher/own_time.h"
 #include "sampler/watcher/proc.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/timeline.h"
@@ -104,6 +105,7 @@ static void read_all(uint64_t *values, bool is_boundary)
 void metrics_restart(void)
 {
     read_all(previous, true);
+    own_time_gain();
 }
 
 static void update(bool is_boundary)
@@ -119,7 +121,7 @@ static void update(bool is_boundary)
         previous[metric] += values[metric];
     }
     timeline_add_metrics(values);
-    spool->header.own_ns = (uint64_t)clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    spool->header.own_ns += (uint64_t)own_time_gain();
 }
 
 void metrics_update(void)

@@ -140,11 +140,9 @@ static uint16_t record_module(const struct dl_phdr_info *info, bool is_executabl
 /* Tells a library from another that took its address between two looks. */
 static uint64_t identity_of(const struct dl_phdr_info *info)
 {
-    uint64_t hash = info->dlpi_addr;
-    for (const char *letter = info->dlpi_name; *letter; letter++)
-        hash = (hash ^ (unsigned char)*letter) * UINT64_C(0x100000001b3);
+    uint64_t hash = hash_text(info->dlpi_addr, info->dlpi_name);
     for (int i = 0; i < info->dlpi_phnum; i++)
-        hash = (hash ^ info->dlpi_phdr[i].p_memsz) * UINT64_C(0x100000001b3);
+        hash = hash_add(hash, info->dlpi_phdr[i].p_memsz);
     return hash;
 }
 

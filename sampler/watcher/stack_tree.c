@@ -29,7 +29,7 @@ static struct {
 
 static uint64_t mix(uint64_t a, uint32_t b)
 {
-    return (a ^ (uint64_t)b << 32 ^ b) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash_spread(a ^ (uint64_t)b << 32 ^ b);
 }
 
 static uint32_t *find(struct spool_node node)

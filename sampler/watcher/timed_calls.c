@@ -3,7 +3,7 @@
 #include "sampler/watcher/spool_file.h"
 
 #define CALL_SPACING_NS (160 * MICROSECOND) /* keeps a function's clock readings under 0.05% */
-#define BUDGET_MAX 512
+#define BUDGET_MAX 1536                     /* enough for the watcher's longest pause */
 
 atomic_short timed_call_budget[SPOOL_CALLS];
 _Atomic int64_t timed_call_ns[SPOOL_CALLS];

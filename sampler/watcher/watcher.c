@@ -27,6 +27,7 @@
 
 enum {
     PAUSE_PER_WORK = 200, /* so the watcher takes about 0.5% of one core at most */
+    CALM_PER_PAUSE = 64,
     STACK_BYTES = 256 * 1024,
     CLOSE_RANGE_AND_UNSHARE = 2
 };
@@ -66,10 +67,13 @@ static int take_private_descriptors(struct error *error)
     return 0;
 }
 
-/* Uneven, so that looks do not fall into step with a loop in the program. */
-static int64_t choose_pause(bool is_busy, int64_t work_ns)
+/* Each waking costs more than ten samples, so pauses grow while the program has had no wait that
+ * only a look can find. One that is then missed is a small part of that calm. They are uneven, so
+ * that looks do not fall into step with a loop in the program. */
+static int64_t choose_pause(int64_t calm_ns, int64_t work_ns)
 {
-    int64_t pause = is_busy ? settings.spacing_ns : STEADY_PAUSE_NS;
+    int64_t pause =
+        calm_ns < 0 ? settings.spacing_ns : larger(STEADY_PAUSE_NS, calm_ns / CALM_PER_PAUSE);
     pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), LONGEST_PAUSE_NS);
     pause = window_is_paused() ? IDLE_PAUSE_NS : pause * 3 / 4 + random_below(pause / 2);
     return larger(0, smaller(pause, window_next_change() - now_ns()));
@@ -77,7 +81,7 @@ static int64_t choose_pause(bool is_busy, int64_t work_ns)
 
 static void run_rounds(void)
 {
-    int64_t busy_until = 0;
+    int64_t busy_until = now_ns();
     int64_t last_work_ns = 0;
     for (;;) {
         unsigned rung = atomic_load(&doorbell);
@@ -93,7 +97,7 @@ static void run_rounds(void)
         /* One slow round is a new library or a fold; two in a row are many threads. */
         int64_t work_ns = now_ns() - started;
         futex_wait(&doorbell, rung,
-                   choose_pause(started < busy_until, smaller(work_ns, last_work_ns)));
+                   choose_pause(started - busy_until, smaller(work_ns, last_work_ns)));
         last_work_ns = work_ns;
         if (LOAD(doorbell) == rung)
             STORE(ring_for_unknown_code, true);

@@ -40,7 +40,7 @@ static void clear(void)
     process_set_counting(false);
     is_recording = false;
     header->window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
-    header->samples = header->samples_dropped = header->samples_truncated = 0;
+    header->samples = header->samples_dropped = header->samples_truncated = header->own_ns = 0;
     header->main_queued_ns = 0;
     header->threads = (uint32_t)larger(1, threads_peak(true));
     memset(spool->counts, 0, sizeof spool->counts);

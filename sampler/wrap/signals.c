@@ -21,10 +21,11 @@ static int install_handler(struct sigaction *before)
     return REAL(sigaction)(SAMPLE_SIGNAL, &ours, before);
 }
 
-void signals_install_handler(void)
+bool signals_install_handler(void)
 {
     REAL(sigaction)(SAMPLE_SIGNAL, NULL, &program_action);
     is_installed = install_handler(NULL) == 0;
+    return is_installed;
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)

@@ -3,6 +3,8 @@
 #ifndef SAMPLER_WRAP_SIGNALS_H
 #define SAMPLER_WRAP_SIGNALS_H
 
-void signals_install_handler(void);
+#include <stdbool.h>
+
+bool signals_install_handler(void);
 
 #endif

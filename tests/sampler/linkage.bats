@@ -33,6 +33,6 @@ load ../lib/common
     ld -r ./*.o -o handler
     run -0 nm --undefined-only --format=just-symbols handler
     assert_contains "$output" syscall
-    run ! grep -vxE 'syscall|memcpy|sched_getcpu|__errno_location|__stack_chk_fail|_GLOBAL_OFFSET_TABLE_' \
+    run ! grep -vxE 'syscall|memcpy|clock_gettime|sched_getcpu|__errno_location|__stack_chk_fail|_GLOBAL_OFFSET_TABLE_' \
         <<<"$output"
 }
