@@ -17,7 +17,10 @@
     X(MEMORY, "memory", TRAIT_MEMORY, 0)                                                           \
     X(BRANCH, "branch", TRAIT_BRANCH, 0)                                                           \
     X(SYSTEM_CALL, "system_call", TRAIT_SYSTEM, 0)                                                 \
-    X(OTHER, "other", TRAIT_OTHER, 0)
+    X(OTHER, "other", TRAIT_OTHER, 0)                                                              \
+    X(VECTOR_FLOAT_SVE, "vector_float_sve", TRAIT_VECTOR | TRAIT_FLOAT | TRAIT_SCALABLE, 0)        \
+    X(VECTOR_INTEGER_SVE, "vector_integer_sve", TRAIT_VECTOR | TRAIT_INTEGER | TRAIT_SCALABLE, 0)  \
+    X(MATRIX, "matrix", TRAIT_VECTOR | TRAIT_MATRIX, 0)
 
 enum instruction_trait {
     TRAIT_SCALAR = 1 << 0,
@@ -27,7 +30,9 @@ enum instruction_trait {
     TRAIT_MEMORY = 1 << 4,
     TRAIT_BRANCH = 1 << 5,
     TRAIT_SYSTEM = 1 << 6,
-    TRAIT_OTHER = 1 << 7
+    TRAIT_OTHER = 1 << 7,
+    TRAIT_SCALABLE = 1 << 8, /* as wide as the processor's vectors, which the code does not say */
+    TRAIT_MATRIX = 1 << 9
 };
 
 enum instruction_kind {

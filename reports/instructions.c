@@ -21,7 +21,8 @@ const char *instructions_absent(const struct profile *profile)
     if (unknown == 0 || profile->run.samples == 0)
         return "no sample landed in computing code";
     if (strcmp(profile->run.architecture, "x86_64") != 0)
-        return "only x86-64 instructions are decoded";
+        return "little of the code could be read: it was not sampled, was made at run time or is "
+               "gone";
     return "little of the code could be read: it was not sampled, was made at run time or is "
            "gone, or the merge was built without Zydis";
 }

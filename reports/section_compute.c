@@ -70,6 +70,8 @@ static void add_widths(struct section *section, const char *absent)
         {"128-bit vectors", "cpu.vector128Percent", 0},
         {"256-bit vectors", "cpu.vector256Percent", 0},
         {"512-bit vectors", "cpu.vector512Percent", 0},
+        {"SVE vectors", "cpu.vectorSvePercent", instructions_of_threads(all, TRAIT_SCALABLE)},
+        {"SME matrices", "cpu.matrixPercent", instructions_of_threads(all, TRAIT_MATRIX)},
     };
     for (int kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++)
         if (instruction_table[kind].vector_bits)

@@ -7,7 +7,6 @@
 
 enum {
     MAX_ROUTINE_BYTES = 1 << 20,
-    PROLOGUE_INSTRUCTIONS = 8,
     MAX_TRACED_INSTRUCTIONS = 4096,
     MAX_ARGUMENT_DISTANCE = 4096,
     UNOPTIMISED_INTEGER_USES = 2, /* of the stack; and of all instructions, */
@@ -21,7 +20,7 @@ static const uint8_t *segment_bytes(Elf *elf, uint32_t type, uint64_t *address, 
     GElf_Ehdr header;
     size_t file_size;
     const char *file = elf ? elf_rawfile(elf, &file_size) : NULL;
-    if (!file || !gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64)
+    if (!file || !gelf_getehdr(elf, &header))
         return NULL;
     GElf_Phdr segment;
     for (int i = 0; i < header.e_phnum && gelf_getphdr(elf, i, &segment); i++) {
@@ -90,13 +89,13 @@ static bool leads_to_its_end(const struct routine *routine, struct loop loop)
         return true;
     bool is_reached[MAX_TRACED_INSTRUCTIONS] = {true};
     for (uint32_t i = 0; i < loop.last - loop.first; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[loop.first + i];
+        const struct instruction *instruction = &routine->code.items[loop.first + i];
         if (!is_reached[i])
             continue;
-        is_reached[i + 1] |= instruction->falls_through || instruction->role != X86_JUMP;
-        if (instruction->role != X86_JUMP)
+        is_reached[i + 1] |= instruction->falls_through || instruction->role != ROLE_JUMP;
+        if (instruction->role != ROLE_JUMP)
             continue;
-        bool is_switch = !instruction->constant && !(instruction->writes & X86_RSP);
+        bool is_switch = !instruction->constant && !instruction->returns;
         if (is_switch)
             return true;
         uint32_t target = routine_position(routine, instruction->constant);
@@ -106,20 +105,25 @@ static bool leads_to_its_end(const struct routine *routine, struct loop loop)
     return is_reached[loop.last - loop.first];
 }
 
-void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, uint64_t address)
+void routine_decode(struct routine *routine, const struct instruction_set *set,
+                    const uint8_t *bytes, size_t size, uint64_t address)
 {
+    routine->set = set;
     routine->low = address;
     routine->high = address + size;
     routine->code.count = routine->loops.count = 0;
     routine->has_frame_pointer = false;
-    struct x86_instruction next;
-    for (size_t at = 0; at < size && x86_decode(bytes + at, size - at, address + at, &next);
+    struct known_addresses known = {0};
+    struct instruction next;
+    for (size_t at = 0;
+         at < size && set->decode(bytes + at, size - at, address + at, &known, &next);
          at += next.length) {
         uint32_t position = (uint32_t)routine->code.count;
         ARRAY_APPEND(&routine->code, next);
-        routine->has_frame_pointer |= position < PROLOGUE_INSTRUCTIONS && next.role == X86_MOVE &&
-                                      next.reads == X86_RSP && next.writes == X86_RBP;
-        uint32_t target = next.role == X86_JUMP && next.constant
+        routine->has_frame_pointer |= position < set->prologue_instructions &&
+                                      next.role == ROLE_MOVE && next.reads == set->stack_pointer &&
+                                      next.writes == set->frame_pointer;
+        uint32_t target = next.role == ROLE_JUMP && next.constant
                               ? routine_position(routine, next.constant)
                               : NO_INDEX;
         if (target != NO_INDEX && leads_to_its_end(routine, (struct loop){target, position}))
@@ -127,16 +131,28 @@ void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, 
     }
 }
 
+/* NULL for any other processor's code. */
+static const struct instruction_set *instruction_set_of(Elf *elf)
+{
+    GElf_Ehdr header;
+    if (!elf || !gelf_getehdr(elf, &header))
+        return NULL;
+    return header.e_machine == EM_X86_64    ? &x86_instructions
+           : header.e_machine == EM_AARCH64 ? &aarch64_instructions
+                                            : NULL;
+}
+
 void routine_load(struct routine *routine, Elf *elf, const struct span *symbol, uint64_t address)
 {
     struct span bounds = symbol ? *symbol : bounds_from_unwind_table(elf, address);
     if (bounds.low == routine->low && address < routine->high)
         return;
+    const struct instruction_set *set = instruction_set_of(elf);
     size_t size = 0;
-    const uint8_t *bytes = segment_bytes(elf, PT_LOAD, &bounds.low, &size);
+    const uint8_t *bytes = set ? segment_bytes(elf, PT_LOAD, &bounds.low, &size) : NULL;
     size = MIN(MIN(size, bounds.high - bounds.low), MAX_ROUTINE_BYTES);
     if (bounds.low != routine->low || bounds.low + size != routine->high)
-        routine_decode(routine, bytes, size, bounds.low);
+        routine_decode(routine, set, bytes, size, bounds.low);
 }
 
 void routine_free(struct routine *routine)
@@ -154,46 +170,43 @@ bool routine_blames_previous(const struct routine *routine, uint64_t address)
     for (size_t i = 0; i < routine->loops.count; i++)
         if (routine->loops.items[i].first == position)
             return false;
-    const struct x86_instruction *previous = &routine->code.items[position - 1];
+    const struct instruction *previous = &routine->code.items[position - 1];
     return previous->falls_through && (previous->is_interruptible || !previous[1].is_interruptible);
 }
 
 enum optimisation routine_optimisation(const struct routine *routine)
 {
-    if (routine->code.count == 0)
-        return OPTIMISATION_UNKNOWN;
-    if (!routine->has_frame_pointer)
-        return OPTIMISATION_ON;
+    return routine->code.count ? routine->set->optimisation(routine) : OPTIMISATION_UNKNOWN;
+}
 
-    /* An optimiser would use its last registers before it kept integers on the stack. */
-    size_t uses = 0;
-    size_t integer_uses = 0;
-    for (size_t i = 0; i < routine->code.count; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[i];
-        if (instruction->writes & X86_R12_TO_R15)
-            return OPTIMISATION_UNKNOWN;
-        if (instruction->base == X86_RBP && !instruction->index) {
-            uses++;
-            integer_uses += instruction->kind == INSTRUCTION_SCALAR_INTEGER;
-        }
-    }
-    bool lives_on_stack = integer_uses >= UNOPTIMISED_INTEGER_USES &&
-                          uses * UNOPTIMISED_STACK_PERIOD >= routine->code.count;
-    return lives_on_stack ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+void routine_note_stack_use(struct stack_use *use, const struct instruction *instruction,
+                            bool is_use)
+{
+    use->instructions++;
+    use->uses += is_use;
+    use->integer_uses += is_use && instruction->kind == INSTRUCTION_SCALAR_INTEGER;
+    use->written |= instruction->writes;
+}
+
+bool routine_lives_on_stack(const struct stack_use *use, uint64_t last_registers)
+{
+    return !(use->written & last_registers) && use->integer_uses >= UNOPTIMISED_INTEGER_USES &&
+           use->uses * UNOPTIMISED_STACK_PERIOD >= use->instructions;
 }
 
 uint64_t routine_first_argument(const struct routine *routine, uint64_t address)
 {
     uint32_t after = routine_position(routine, address);
-    uint64_t wanted = X86_RDI;
-    for (uint32_t back = 2; after != NO_INDEX && back <= MIN(after, MAX_ARGUMENT_DISTANCE);
-         back++) {
-        const struct x86_instruction *instruction = &routine->code.items[after - back];
-        if (instruction->role == X86_CALL && wanted == X86_RDI)
+    if (after == NO_INDEX)
+        return 0;
+    uint64_t wanted = routine->set->first_argument;
+    for (uint32_t back = 2; back <= MIN(after, MAX_ARGUMENT_DISTANCE); back++) {
+        const struct instruction *instruction = &routine->code.items[after - back];
+        if (instruction->role == ROLE_CALL && wanted == routine->set->first_argument)
             return 0;
         if (!(instruction->writes & wanted))
             continue;
-        if (instruction->role != X86_MOVE || __builtin_popcountll(instruction->reads) != 1 ||
+        if (instruction->role != ROLE_MOVE || __builtin_popcountll(instruction->reads) != 1 ||
             instruction->loads)
             return instruction->constant;
         wanted = instruction->reads;

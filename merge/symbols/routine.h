@@ -7,8 +7,8 @@
 
 #include "merge/memory.h"
 #include "merge/optimisation.h"
+#include "merge/symbols/instruction.h"
 #include "merge/symbols/spans.h"
-#include "merge/symbols/x86.h"
 
 /* Instructions, by their positions, from a backward jump's target to the jump. */
 struct loop {
@@ -18,14 +18,16 @@ struct loop {
 
 /* All zeros is empty. */
 struct routine {
+    const struct instruction_set *set;
     uint64_t low;
     uint64_t high;
-    ARRAY(struct x86_instruction) code; /* up to the first bytes that are no instruction */
+    ARRAY(struct instruction) code; /* up to the first bytes that are no instruction */
     ARRAY(struct loop) loops;
     bool has_frame_pointer;
 };
 
-void routine_decode(struct routine *routine, const uint8_t *bytes, size_t size, uint64_t address);
+void routine_decode(struct routine *routine, const struct instruction_set *set,
+                    const uint8_t *bytes, size_t size, uint64_t address);
 
 /* Makes it the function around `address`, unless it is that already. `symbol` gives its bounds; if
  * that is NULL the unwind tables do, which stripped files have too. Code that cannot be read (`elf`
@@ -45,18 +47,33 @@ bool routine_blames_previous(const struct routine *routine, uint64_t address);
 /* What the time of a sample at `address` went into. docs/instructions.md gives the rule. */
 enum instruction_kind routine_kind_at(const struct routine *routine, uint64_t address);
 
-/* Compilers that do not optimise keep a frame pointer, and every variable on the stack. */
+/* Compilers that do not optimise keep every variable on the stack. */
 enum optimisation routine_optimisation(const struct routine *routine);
+
+/* For each instruction set's part of that. All zeros before the first instruction. */
+struct stack_use {
+    size_t instructions;
+    size_t uses;
+    size_t integer_uses;
+    uint64_t written;
+};
+
+void routine_note_stack_use(struct stack_use *use, const struct instruction *instruction,
+                            bool is_use);
+
+/* An optimiser would use `last_registers` before it kept integers on the stack. */
+bool routine_lives_on_stack(const struct stack_use *use, uint64_t last_registers);
 
 /* The constant first argument of the call that returns to `address`, or 0. */
 uint64_t routine_first_argument(const struct routine *routine, uint64_t address);
 
 /* Whether it reads or writes a local variable, a spilled register or an argument. */
 static inline bool routine_uses_stack(const struct routine *routine,
-                                      const struct x86_instruction *instruction)
+                                      const struct instruction *instruction)
 {
-    return !instruction->index && (instruction->base == X86_RSP ||
-                                   (instruction->base == X86_RBP && routine->has_frame_pointer));
+    return !instruction->index &&
+           (instruction->base == routine->set->stack_pointer ||
+            (instruction->base == routine->set->frame_pointer && routine->has_frame_pointer));
 }
 
 #endif

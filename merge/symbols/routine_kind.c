@@ -21,7 +21,7 @@ struct surroundings {
     enum instruction_kind arithmetic; /* the commonest, or unknown */
 };
 
-static bool accesses_data(const struct routine *routine, const struct x86_instruction *instruction)
+static bool accesses_data(const struct routine *routine, const struct instruction *instruction)
 {
     return (instruction->loads || instruction->stores) && !routine_uses_stack(routine, instruction);
 }
@@ -39,11 +39,12 @@ static struct surroundings surroundings_of(const struct routine *routine, uint32
     }
     size_t operations[INSTRUCTION_KIND_COUNT] = {0};
     for (uint32_t i = around.bounds.first; i <= around.bounds.last; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[i];
-        around.accesses += accesses_data(routine, instruction);
+        const struct instruction *instruction = &routine->code.items[i];
+        around.accesses += accesses_data(routine, instruction) ? 1 + instruction->more_accesses : 0;
         around.written |= instruction->writes;
         around.leaping |= instruction->takes_small_step ? 0 : instruction->writes;
-        if (instruction->role == X86_ARITHMETIC)
+        around.leaping |= instruction->base_leaps ? instruction->base : 0;
+        if (instruction->role == ROLE_ARITHMETIC)
             operations[instruction->kind] += instruction->operations;
     }
     for (int kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++)
@@ -80,8 +81,8 @@ static uint64_t loaded_registers(const struct routine *routine, const struct sur
 {
     uint64_t loaded = 0;
     for (uint32_t i = around->bounds.first; i < position; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[i];
-        bool is_derived = instruction->reads & loaded & X86_GENERAL_REGISTERS;
+        const struct instruction *instruction = &routine->code.items[i];
+        bool is_derived = instruction->reads & loaded & GENERAL_REGISTERS;
         loaded &= ~instruction->writes;
         if (is_derived || accesses_data(routine, instruction))
             loaded |= instruction->writes;
@@ -94,16 +95,16 @@ static uint64_t loaded_registers(const struct routine *routine, const struct sur
 static bool is_running_sum(const struct routine *routine, const struct surroundings *around,
                            uint32_t position)
 {
-    const struct x86_instruction *sum = &routine->code.items[position];
-    if (!around->is_loop || sum->role != X86_ARITHMETIC || sum->kind != INSTRUCTION_SCALAR_FLOAT)
+    const struct instruction *sum = &routine->code.items[position];
+    if (!around->is_loop || sum->role != ROLE_ARITHMETIC || sum->kind != INSTRUCTION_SCALAR_FLOAT)
         return false;
-    uint64_t carried = around->written & ~X86_GENERAL_REGISTERS;
+    uint64_t carried = around->written & ~GENERAL_REGISTERS;
     for (uint32_t i = around->bounds.first; i <= position; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[i];
+        const struct instruction *instruction = &routine->code.items[i];
         if ((instruction->base | instruction->index) & around->leaping)
             return false;
         bool is_derived =
-            instruction->reads & carried && !(instruction->role == X86_MOVE && instruction->loads);
+            instruction->reads & carried && !(instruction->role == ROLE_MOVE && instruction->loads);
         carried = is_derived ? carried | instruction->writes : carried & ~instruction->writes;
     }
     return sum->writes & carried;
@@ -116,7 +117,7 @@ static bool only_sums(const struct routine *routine, const struct surroundings *
     if (around->bounds.last - around->bounds.first >= SUM_LOOP_INSTRUCTIONS_MAX)
         return false;
     for (uint32_t i = around->bounds.first; i <= around->bounds.last; i++) {
-        const struct x86_instruction *instruction = &routine->code.items[i];
+        const struct instruction *instruction = &routine->code.items[i];
         if (instruction->stores || ((instruction->base | instruction->index) & around->leaping))
             return false;
         has_sum |= is_running_sum(routine, around, i);
@@ -126,13 +127,13 @@ static bool only_sums(const struct routine *routine, const struct surroundings *
 
 static enum instruction_kind kind_of(const struct routine *routine, uint32_t position)
 {
-    const struct x86_instruction *instruction = &routine->code.items[position];
-    if (instruction->role == X86_FIXED || instruction->role == X86_CALL)
+    const struct instruction *instruction = &routine->code.items[position];
+    if (instruction->role == ROLE_FIXED || instruction->role == ROLE_CALL)
         return instruction->kind;
     struct surroundings around = surroundings_of(routine, position);
     if (only_sums(routine, &around))
         return INSTRUCTION_SCALAR_FLOAT;
-    if (instruction->role == X86_JUMP)
+    if (instruction->role == ROLE_JUMP)
         return around.is_loop && position == around.bounds.last ? kind_served(&around)
                                                                 : INSTRUCTION_BRANCH;
 
@@ -141,12 +142,12 @@ static enum instruction_kind kind_of(const struct routine *routine, uint32_t pos
     uint64_t loaded = loaded_registers(routine, &around, position);
     if (accesses_data(routine, instruction)) {
         bool is_indirect = (instruction->base | instruction->index) & loaded;
-        bool is_plain_load = instruction->role == X86_MOVE && instruction->loads;
+        bool is_plain_load = instruction->role == ROLE_MOVE && instruction->loads;
         if (is_indirect || is_plain_load || !is_dense(&around))
             return INSTRUCTION_MEMORY;
-        return instruction->role == X86_ARITHMETIC ? instruction->kind : around.arithmetic;
+        return instruction->role == ROLE_ARITHMETIC ? instruction->kind : around.arithmetic;
     }
-    if (instruction->role == X86_ARITHMETIC)
+    if (instruction->role == ROLE_ARITHMETIC)
         return (instruction->reads & loaded) && instruction->operations <= OPERATIONS_PER_ACCESS &&
                        kind_served(&around) == INSTRUCTION_MEMORY
                    ? INSTRUCTION_MEMORY

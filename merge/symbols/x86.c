@@ -1,4 +1,10 @@
-#include "merge/symbols/x86.h"
+/* Decodes x86-64 with Zydis. */
+#include "merge/symbols/routine.h"
+
+#define RSP REGISTER_BIT(4)
+#define RBP REGISTER_BIT(5)
+#define RDI REGISTER_BIT(7)
+#define R12_TO_R15 UINT64_C(0xf000)
 
 #ifdef HAVE_ZYDIS
 
@@ -7,12 +13,6 @@
 
 #include "merge/file.h"
 #include "merge/memory.h"
-
-enum {
-    FIRST_VECTOR_BIT = 16,
-    DIVISION_OPERATIONS = 8,
-    SMALL_STEP = 128
-};
 
 /* How the names begin, without AVX's "v", of vector instructions that only arrange values. Scalar
  * code uses them too, as andpd for fabs(). */
@@ -29,7 +29,7 @@ static uint64_t register_bit(ZydisRegister name)
     if (class != ZYDIS_REGCLASS_GPR64 && class != ZYDIS_REGCLASS_ZMM)
         return 0;
     return UINT64_C(1) << (ZydisRegisterGetId(whole) +
-                           (class == ZYDIS_REGCLASS_ZMM ? FIRST_VECTOR_BIT : 0));
+                           (class == ZYDIS_REGCLASS_ZMM ? FIRST_VECTOR_REGISTER : 0));
 }
 
 static unsigned vector_bits(ZydisRegister name)
@@ -47,7 +47,7 @@ static unsigned vector_bits(ZydisRegister name)
     }
 }
 
-static void read_memory_operand(struct x86_instruction *out, const ZydisDecodedInstruction *decoded,
+static void read_memory_operand(struct instruction *out, const ZydisDecodedInstruction *decoded,
                                 const ZydisDecodedOperand *operand)
 {
     uint64_t base = register_bit(operand->mem.base);
@@ -71,7 +71,7 @@ static void read_memory_operand(struct x86_instruction *out, const ZydisDecodedI
 }
 
 /* Returns the bits of its widest vector register. */
-static unsigned read_operands(struct x86_instruction *out, const ZydisDecodedInstruction *decoded,
+static unsigned read_operands(struct instruction *out, const ZydisDecodedInstruction *decoded,
                               const ZydisDecodedOperand *operands)
 {
     unsigned bits = 0;
@@ -111,7 +111,7 @@ static bool has_format(const char *name, char packing)
     return false;
 }
 
-static void classify_vector(struct x86_instruction *out, const char *name, unsigned bits)
+static void classify_vector(struct instruction *out, const char *name, unsigned bits)
 {
     name += name[0] == 'v';
     bool is_integer = name[0] == 'p' && !text_starts_with(name, "perm");
@@ -123,25 +123,25 @@ static void classify_vector(struct x86_instruction *out, const char *name, unsig
             (is_float ? INSTRUCTION_VECTOR_FLOAT_128 : INSTRUCTION_VECTOR_INTEGER_128) + bits / 256;
     for (size_t i = 0; i < COUNT_OF(arranging_names); i++)
         if (text_starts_with(name, arranging_names[i]))
-            out->role = X86_MOVE;
+            out->role = ROLE_MOVE;
 }
 
-static enum x86_role integer_role(const ZydisDecodedInstruction *decoded,
-                                  const ZydisDecodedOperand *operands)
+static enum instruction_role integer_role(const ZydisDecodedInstruction *decoded,
+                                          const ZydisDecodedOperand *operands)
 {
     switch (decoded->mnemonic) {
     case ZYDIS_MNEMONIC_ADD:
     case ZYDIS_MNEMONIC_SUB:
-        return operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? X86_COUNTING : X86_ARITHMETIC;
+        return operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? ROLE_COUNTING : ROLE_ARITHMETIC;
     case ZYDIS_MNEMONIC_INC:
     case ZYDIS_MNEMONIC_DEC:
     case ZYDIS_MNEMONIC_LEA:
     case ZYDIS_MNEMONIC_CMP:
     case ZYDIS_MNEMONIC_TEST:
-        return X86_COUNTING;
+        return ROLE_COUNTING;
     case ZYDIS_MNEMONIC_LEAVE:
     case ZYDIS_MNEMONIC_ENDBR64:
-        return X86_MOVE;
+        return ROLE_MOVE;
     default:
         break;
     }
@@ -153,27 +153,28 @@ static enum x86_role integer_role(const ZydisDecodedInstruction *decoded,
     case ZYDIS_CATEGORY_NOP:
     case ZYDIS_CATEGORY_WIDENOP:
     case ZYDIS_CATEGORY_KMASK:
-        return X86_MOVE;
+        return ROLE_MOVE;
     default:
         /* What touches no register is no arithmetic: pause, fences and the like. */
-        return decoded->operand_count > 0 ? X86_ARITHMETIC : X86_FIXED;
+        return decoded->operand_count > 0 ? ROLE_ARITHMETIC : ROLE_FIXED;
     }
 }
 
 /* Returns false for all that handles values. */
-static bool classify_control(struct x86_instruction *out, const ZydisDecodedInstruction *decoded)
+static bool classify_control(struct instruction *out, const ZydisDecodedInstruction *decoded)
 {
-    out->role = X86_FIXED;
+    out->role = ROLE_FIXED;
     out->kind = INSTRUCTION_MEMORY;
     switch (decoded->meta.category) {
     case ZYDIS_CATEGORY_UNCOND_BR:
     case ZYDIS_CATEGORY_RET:
     case ZYDIS_CATEGORY_COND_BR:
     case ZYDIS_CATEGORY_CALL:
-        out->role = decoded->meta.category == ZYDIS_CATEGORY_CALL ? X86_CALL : X86_JUMP;
+        out->role = decoded->meta.category == ZYDIS_CATEGORY_CALL ? ROLE_CALL : ROLE_JUMP;
         out->kind = INSTRUCTION_BRANCH;
+        out->returns = decoded->meta.category == ZYDIS_CATEGORY_RET;
         out->falls_through =
-            out->role == X86_CALL || decoded->meta.category == ZYDIS_CATEGORY_COND_BR;
+            out->role == ROLE_CALL || decoded->meta.category == ZYDIS_CATEGORY_COND_BR;
         return true;
     case ZYDIS_CATEGORY_SYSCALL:
         out->kind = INSTRUCTION_SYSTEM_CALL;
@@ -205,28 +206,28 @@ static bool takes_small_step(const ZydisDecodedInstruction *decoded,
     return decoded->mnemonic == ZYDIS_MNEMONIC_INC || decoded->mnemonic == ZYDIS_MNEMONIC_DEC;
 }
 
-static void classify_values(struct x86_instruction *out, const ZydisDecodedInstruction *decoded,
+static void classify_values(struct instruction *out, const ZydisDecodedInstruction *decoded,
                             const ZydisDecodedOperand *operands, unsigned bits)
 {
     const char *name = ZydisMnemonicGetString(decoded->mnemonic);
-    out->role = X86_ARITHMETIC;
+    out->role = ROLE_ARITHMETIC;
     if (bits || text_starts_with(name, "vzero")) {
         classify_vector(out, name, bits);
     } else if (decoded->meta.isa_ext == ZYDIS_ISA_EXT_X87) {
         out->kind = INSTRUCTION_SCALAR_FLOAT;
         if (text_starts_with(name, "fld") || text_starts_with(name, "fst") || !strcmp(name, "fxch"))
-            out->role = X86_MOVE;
+            out->role = ROLE_MOVE;
     } else {
         out->role = integer_role(decoded, operands);
         out->takes_small_step = takes_small_step(decoded, operands);
-        out->kind = out->role == X86_FIXED ? INSTRUCTION_OTHER : INSTRUCTION_SCALAR_INTEGER;
+        out->kind = out->role == ROLE_FIXED ? INSTRUCTION_OTHER : INSTRUCTION_SCALAR_INTEGER;
     }
     bool sets_zero =
         strstr(name, "xor") && !out->loads && decoded->operand_count_visible >= 2 &&
         __builtin_popcountll(out->reads) == 1 &&
         operands[decoded->operand_count_visible - 1].type == ZYDIS_OPERAND_TYPE_REGISTER;
     if (sets_zero) {
-        out->role = X86_MOVE;
+        out->role = ROLE_MOVE;
         out->reads = 0;
     }
     bool is_fused = text_starts_with(name, "vfm") || text_starts_with(name, "vfnm");
@@ -234,21 +235,23 @@ static void classify_values(struct x86_instruction *out, const ZydisDecodedInstr
         strstr(name, "div") || strstr(name, "sqrt") ? DIVISION_OPERATIONS : 1 + is_fused;
 }
 
-bool x86_decode(const uint8_t *bytes, size_t size, uint64_t address, struct x86_instruction *out)
+static bool decode(const uint8_t *bytes, size_t size, uint64_t address,
+                   struct known_addresses *known, struct instruction *out)
 {
+    (void)known;
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)))
         return false;
-    *out = (struct x86_instruction){
-        .address = address, .length = decoded.length, .falls_through = true};
+    *out =
+        (struct instruction){.address = address, .length = decoded.length, .falls_through = true};
     bool is_padding =
         decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3 ||
         decoded.mnemonic == ZYDIS_MNEMONIC_UD2 || decoded.mnemonic == ZYDIS_MNEMONIC_HLT;
     if (is_padding) {
-        out->role = X86_MOVE;
+        out->role = ROLE_MOVE;
         out->kind = INSTRUCTION_OTHER;
         out->falls_through = false;
         return true;
@@ -261,10 +264,32 @@ bool x86_decode(const uint8_t *bytes, size_t size, uint64_t address, struct x86_
 
 #else
 
-bool x86_decode(const uint8_t *bytes, size_t size, uint64_t address, struct x86_instruction *out)
+static bool decode(const uint8_t *bytes, size_t size, uint64_t address,
+                   struct known_addresses *known, struct instruction *out)
 {
-    (void)bytes, (void)size, (void)address, (void)out;
+    (void)bytes, (void)size, (void)address, (void)known, (void)out;
     return false;
 }
 
 #endif
+
+static enum optimisation optimisation(const struct routine *routine)
+{
+    if (!routine->has_frame_pointer)
+        return OPTIMISATION_ON;
+    struct stack_use use = {0};
+    for (size_t i = 0; i < routine->code.count; i++) {
+        const struct instruction *instruction = &routine->code.items[i];
+        routine_note_stack_use(&use, instruction, instruction->base == RBP && !instruction->index);
+    }
+    return routine_lives_on_stack(&use, R12_TO_R15) ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+}
+
+const struct instruction_set x86_instructions = {
+    .decode = decode,
+    .optimisation = optimisation,
+    .stack_pointer = RSP,
+    .frame_pointer = RBP,
+    .first_argument = RDI,
+    .prologue_instructions = 8,
+};

@@ -30,7 +30,8 @@ static struct routine routine;
 
 static uint64_t decode(struct snippet snippet)
 {
-    routine_decode(&routine, snippet.start, (size_t)(snippet.end - snippet.start), ORIGIN);
+    routine_decode(&routine, &x86_instructions, snippet.start,
+                   (size_t)(snippet.end - snippet.start), ORIGIN);
     return ORIGIN + (uint64_t)(snippet.sample - snippet.start);
 }
 
@@ -174,7 +175,8 @@ static void any_bytes_give_some_kind(void **state)
     for (int round = 0; round < 5000; round++) {
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = (uint8_t)random_below(&seed, 256);
-        routine_decode(&routine, bytes, random_below(&seed, sizeof bytes + 1), ORIGIN);
+        routine_decode(&routine, &x86_instructions, bytes, random_below(&seed, sizeof bytes + 1),
+                       ORIGIN);
         for (uint64_t address = ORIGIN - 1; address <= ORIGIN + sizeof bytes; address++) {
             assert_in_range(routine_kind_at(&routine, address), 0, INSTRUCTION_KIND_COUNT - 1);
             routine_first_argument(&routine, address);
