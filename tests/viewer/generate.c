@@ -1,6 +1,7 @@
 /* Writes profiles whose every figure is known, through the real pack and merge.
  *
  *   generate OUT.map example SOURCES     SOURCES is the full path of example/
+ *   generate OUT.map baseline SOURCES    the same on 6 ranks, with 150 ms for each solve
  *   generate OUT.map large RANKS NODES   for the benchmark
  *
  * The example has 12 ranks, and three phases:
@@ -68,6 +69,7 @@ static const struct site_facts {
 
 static const char *sources;
 static uint32_t large_nodes;
+static uint64_t solve_ns = 50 * MS;
 
 static void say(struct spool_output *output, const char *text)
 {
@@ -106,7 +108,7 @@ static void fill_example(struct spool *spool, uint32_t rank)
         builder_call(spool, in_main[CALL_EXCHANGE], "MPI_Sendrecv", ACTIVITY_MPI_P2P,
                      (struct spool_call_counts){15, 61440, 61440});
     for (int step = 0; step < 15; step++) {
-        builder_spend(spool, solve, ACTIVITY_COMPUTE, 50 * MS);
+        builder_spend(spool, solve, ACTIVITY_COMPUTE, solve_ns);
         struct spool_cells *cells = &spool->cells[0];
         uint32_t first = cells->count;
         builder_spend(spool, relax, ACTIVITY_OPENMP, 30 * MS);
@@ -216,6 +218,10 @@ int main(int argc, char **argv)
     uint32_t ranks = EXAMPLE_RANKS;
     if (argc == 4 && strcmp(argv[2], "example") == 0) {
         sources = argv[3];
+    } else if (argc == 4 && strcmp(argv[2], "baseline") == 0) {
+        sources = argv[3];
+        ranks /= 2;
+        solve_ns *= 3;
     } else if (argc == 5 && strcmp(argv[2], "large") == 0) {
         static char here[PATH_MAX];
         sources = getcwd(here, sizeof here);
@@ -223,7 +229,7 @@ int main(int argc, char **argv)
         large_nodes = (uint32_t)MIN(strtoul(argv[4], NULL, 10), SPOOL_NODES - 2);
     }
     if (!sources) {
-        message("usage: generate OUT.map example SOURCES | large RANKS NODES");
+        message("usage: generate OUT.map example|baseline SOURCES | large RANKS NODES");
         return 2;
     }
 
