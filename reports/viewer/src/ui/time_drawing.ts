@@ -58,12 +58,33 @@ export function drawStacked(frame: Frame, profile: Profile, timeline: Timeline):
     });
 }
 
+const HATCH_PIXELS = 7;
+
+/** Hatched, since plain grey is the colour of sleep. */
+function drawGap({ context, width, height }: Frame, from: number, to: number): void {
+    const [left, right] = [Math.max(from, 0), Math.min(to, width)];
+    if (right <= left) return;
+    context.save();
+    context.beginPath();
+    context.rect(left, 0, right - left, height);
+    context.clip();
+    context.fillStyle = context.strokeStyle = colour('gap');
+    context.globalAlpha = 0.5;
+    context.fill();
+    context.beginPath();
+    for (let x = left - height; x < right; x += HATCH_PIXELS) {
+        context.moveTo(x, height);
+        context.lineTo(x + height, 0);
+    }
+    context.globalAlpha = context.lineWidth = 1;
+    context.stroke();
+    context.restore();
+}
+
 /** Shades the gaps, and draws a red line at each alignment point. */
 export function drawAlignment(frame: Frame): void {
     const { context, axis, height } = frame;
-    context.fillStyle = colour('gap');
-    for (const { from, to } of axis.gaps())
-        context.fillRect(xOf(frame, from), 0, xOf(frame, to) - xOf(frame, from), height);
+    for (const { from, to } of axis.gaps()) drawGap(frame, xOf(frame, from), xOf(frame, to));
     context.fillStyle = colour('mark');
     for (const mark of axis.marks)
         context.fillRect(Math.round(xOf(frame, mark) - 0.5), 0, 1, height);
