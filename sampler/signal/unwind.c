@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "common/hash.h"
 #include "sampler/signal/cfi.h"
 #include ARCH_RULES
 
