@@ -1,24 +1,38 @@
 # shellcheck shell=bash
 
-# compare_pairs COUNT EXPRESSION FORMAT MEASURE FLAG
+# Expressions, in awk, that compare a time `b` with the plain time `a`.
+# shellcheck disable=SC2034 # for the scripts that source this
+AS_SLOWDOWN='100 * (b / a - 1)' AS_RATIO='b / a'
+
+# summarize LABEL COUNT EXPRESSION FORMAT: reads COUNT lines "a b", and prints the expression's
+# median and range.
+summarize() {
+    awk "NF == 2 { a = \$1; b = \$2; print $3, a }" | sort -g |
+        awk -v label="$1" -v count="$2" -v f="$4" '
+            { value[NR] = $1; plain += $2 }
+            END {
+                if (NR != count) { print "  " label ": a run failed"; exit 1 }
+                printf "  %-34s " f " (" f " to " f "), of %.2f s\n", label,
+                    (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2, value[1], value[NR],
+                    plain / NR
+            }'
+}
+
+# compare_pairs LABEL COUNT EXPRESSION FORMAT MEASURE ARGUMENT
 #
-# MEASURE prints a time. It is run plain, with FLAG, and plain again, COUNT times over. EXPRESSION,
-# in awk, compares a time `b` with the plain time `a`.
+# MEASURE prints a time. It is run plain, with ARGUMENT, and plain again, COUNT times over.
 compare_pairs() {
-    local count=$1 expression=$2 format=$3 measure=$4 flag=$5 times=() row
-    while ((${#times[@]} < count)); do
-        times+=("$($measure) $($measure "$flag") $($measure)")
+    local times=()
+    while ((${#times[@]} < $2)); do
+        times+=("$($5) $($5 "$6") $($5)")
     done
-    for row in '3:plain / plain (the control)' '2:profiled / plain'; do
-        printf '%s\n' "${times[@]}" |
-            awk "NF != 3 { exit 1 } { a = \$1; b = \$${row%%:*}; print $expression, a }" | sort -g |
-            awk -v label="${row#*:}" -v f="$format" -v count="$count" '
-                { value[NR] = $1; plain += $2 }
-                END {
-                    if (NR != count) { print "  a run failed"; exit 1 }
-                    printf "  %-34s " f " (" f " to " f "), of %.2f s\n", label,
-                        (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2, value[1], value[NR],
-                        plain / NR
-                }'
-    done
+    printf '%s\n' "${times[@]}" | cut -d ' ' -f 1,2 | summarize "${@:1:4}"
+    printf '%s\n' "${times[@]}" | cut -d ' ' -f 1,3 | summarize '  the control' "${@:2:3}"
+}
+
+# elapsed COMMAND...
+elapsed() {
+    local start=$EPOCHREALTIME
+    "$@" &>elapsed.log </dev/null || return
+    awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
 }

@@ -128,8 +128,8 @@ int main(int argc, char **argv)
     CHECK(close(peer) == 0 && wait(&status) > 0 && status == 0);
 
     print_ratio("empty / empty (the control)", CONTROL, EMPTY, "");
-    print_ratio("ours / empty", OURS, EMPTY, "target: at most 1.5");
-    print_ratio("ours / gperftools", OURS, GPERFTOOLS, "target: at most 0.2");
+    print_ratio("ours / empty", OURS, EMPTY, "target: at most 1.3");
+    print_ratio("ours / gperftools", OURS, GPERFTOOLS, "target: at most 0.1");
     for (int way = 0; way < WAY_COUNT; way++) {
         struct estimate us = estimate_of(cost[way], BLOCKS);
         if (labels[way])

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# LAMMPS, GROMACS and HPCC, each with a few seconds of work. A run needs a directory of its own.
+# shellcheck disable=SC2016,SC2034 # LAMMPS expands ${steps}, and callers use the capitals
+
+APPLICATIONS=(lammps gromacs hpcc)
+
+prepare_applications() {
+    mkdir inputs && cd inputs || return
+    sed 's/^run.*/run ${steps}/' /usr/share/lammps/examples/melt/in.melt >in.melt
+    printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spce.itp"' \
+        '[ system ]' water '[ molecules ]' >topol.top
+    printf '%s\n' integrator=md dt=0.001 coulombtype=PME tcoupl=v-rescale tc-grps=System \
+        tau-t=0.1 ref-t=300 >md.mdp
+    { gmx solvate -cs spc216.gro -box 4 -o water.gro -p topol.top &&
+        gmx grompp -f md.mdp -c water.gro -p topol.top -o water.tpr; } &>gmx.log ||
+        { cat gmx.log && return 1; }
+    INPUTS=$PWD
+    cd ..
+}
+
+# command_for APPLICATION RANKS: sets COMMAND, and writes what it reads into this directory.
+command_for() {
+    case $1 in
+    lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((2000 * $2 * $2)) -log none) ;;
+    gromacs)
+        COMMAND=(gmx_mpi mdrun -s "$INPUTS/water.tpr" -nsteps $((1000 * $2 * $2)) -ntomp 1
+            -pin off -notunepme -noconfout -reprod -nobackup)
+        ;;
+    hpcc)
+        # One value a line: a matrix of order 2000, in blocks of 80, on a grid of 1 by RANKS.
+        printf '%s\n' - - HPL.out 8 1 2000 1 80 0 1 1 "$2" 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 \
+            8 - 0 1200 0 40 >hpccinf.txt
+        COMMAND=(hpcc)
+        ;;
+    esac
+}
