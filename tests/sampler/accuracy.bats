@@ -108,6 +108,18 @@ compare_phases() {
     done
 }
 
+@test "the profile and the report state the sampler's own cost" {
+    build mpicc.openmpi mpi_simple.c simple -DSECONDS=1
+    profile -n1 --map-profile=json ./simple
+    own=$(run_value "$MAP" own_seconds)
+    # No machine delivers a signal in under a tenth of a microsecond.
+    assert_at_least "$own" "$(run_value "$MAP" samples)e-7" "own seconds"
+    assert_at_least "$(query "$MAP" "SELECT sum(metric_cpu_time) / 1e9 FROM map_ranks")" "$own" "CPU time"
+    assert_within "$(jq .data.sampling.ownSeconds ./*.json)" "$own" 0.001
+    assert_within "$(jq .data.sampling.ownPercent ./*.json)" \
+        "$(query "$MAP" "SELECT 100 * $own / sum(seconds) FROM activity")" 0.01
+}
+
 @test "HPCC passes its own checks, and its time is in MPI and its kernels" {
     # One value a line: a matrix of order 600, in blocks of 80, on a grid of 1 by 2.
     printf '%s\n' - - HPL.out 8 1 600 1 80 0 1 1 2 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 - \
