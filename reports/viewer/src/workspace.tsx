@@ -15,7 +15,7 @@ import { Splitter } from './ui/splitter';
 import { hideTooltip, TooltipLayer } from './ui/tooltip';
 import { useNewView, useView, ViewContext } from './view';
 
-const SIDE_BY_SIDE_PIXELS = 1800;
+const SIDE_BY_SIDE_PIXELS = 2200;
 
 /** A fault in one view leaves the others working. */
 function Guarded({ children }: { children: ComponentChildren }): JSX.Element {
@@ -67,7 +67,7 @@ function Panes(): JSX.Element {
     const { width } = useSize(panes);
     const isWide = (width || innerWidth) >= SIDE_BY_SIDE_PIXELS;
     const [name, usual] = isWide
-        ? ['wide', 0.42]
+        ? ['wide', 0.45]
         : currentTab(view).isTall
           ? ['tall', 0.27]
           : ['list', 0.46];

@@ -159,7 +159,9 @@ export function MetricGraph(props: GraphProps): JSX.Element {
                     drawAlignment(frame);
                 }}
             />
-            {!series.stacked && <span class="graph-top">{formatValue(top, metric.unit)}</span>}
+            {!(metric.unit === '%' && top === 100) && (
+                <span class="graph-top">{formatValue(top, metric.unit)}</span>
+            )}
         </div>
     );
 }

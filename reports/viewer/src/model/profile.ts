@@ -22,7 +22,7 @@ export class Profile {
     readonly func: Record<'library' | 'file' | 'call', Int32Array> & { name: string[] };
     /** Their names in the public `activity` table, and so their colours: --activity-NAME. */
     readonly activities: string[];
-    private readonly scopes = new Cache<string, Scope>(6);
+    private readonly scopes = new Cache<string, Scope>();
     private readonly sources = new Cache<number, string[] | undefined>();
 
     /** The same object for the same data. */

@@ -1,7 +1,7 @@
 // A metric across the ranks: as rows over time, and as one figure for each rank.
 import type { Range } from '../axis';
 import { type Floats, floats, indexes } from '../column';
-import { type Metric, type Parts, seriesOf } from './metrics';
+import { meanWithin, type Metric, type Parts, seriesOf } from './metrics';
 import type { Profile } from './profile';
 
 /** Consecutive ranks. Each value covers `seconds` of the profile's time. */
@@ -23,11 +23,11 @@ function summed(
     return Float64Array.from(parts[0], (_, i) => parts.reduce((sum, values) => sum + values[i], 0));
 }
 
-/** The detailed ranks' own series, if there are no other ranks or the file has no bands. */
-export function bandsOf(profile: Profile, metric: Metric & { parts: Parts }): Band[] {
+/** The detailed ranks' own series, if there are no other ranks or no bands of this metric. */
+export function bandsOf(profile: Profile, metric: Metric): Band[] {
     const { bands, detailed, ranks, slotSeconds, slotCount } = profile.data;
     const [firstRanks, lastRanks] = [indexes(bands.firstRank), indexes(bands.lastRank)];
-    if (detailed.length === ranks.count || firstRanks.length === 0)
+    if (detailed.length === ranks.count || firstRanks.length === 0 || !metric.parts)
         return detailed.flatMap(({ rank }) => {
             const series = seriesOf(metric, profile.scope(rank));
             if (typeof series === 'string') return [];
@@ -55,6 +55,20 @@ export function rankMeans(profile: Profile, parts: Parts): Float64Array {
     const seconds = floats(profile.data.ranks.seconds);
     return summed(profile.data.ranks, parts).map(
         (total, i) => (total * parts.scale) / (parts.isRate ? seconds[i] || 1 : 1),
+    );
+}
+
+/** The same within a span, if each rank has a timeline. One that had ended counts as 0. */
+export function rankMeansWithin(
+    profile: Profile,
+    metric: Metric,
+    span: Range,
+): Float64Array | undefined {
+    const bands = bandsOf(profile, metric);
+    if (bands.length !== profile.data.ranks.count) return undefined;
+    return Float64Array.from(
+        bands,
+        ({ seconds, values }) => meanWithin(seconds, values, span) || 0,
     );
 }
 

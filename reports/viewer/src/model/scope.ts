@@ -31,7 +31,7 @@ function joined<T extends Int32Array | Float32Array>(first: T, second: T): T {
 }
 
 export class Scope {
-    private readonly timelines = new Cache<string, Timeline>(500);
+    private readonly timelines = new Cache<string, Timeline>(300);
 
     constructor(
         readonly profile: Profile,

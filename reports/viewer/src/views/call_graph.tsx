@@ -14,7 +14,8 @@ import { NOTHING_SAMPLED } from './flat';
 
 const SHARE_MIN = 0.005;
 const EDGES_PER_FUNCTION = 2;
-const NAME_LETTERS = 26;
+const NAME_LETTERS = 24;
+const BOX_WIDTH = 172;
 const BOX_HEIGHT = 36;
 const SCALE_MIN = 0.7;
 const SIZES = ['12', '25', '50'];
@@ -106,7 +107,7 @@ function layOut(
 ): {
     width: number;
     height: number;
-    boxes: (Point & { func: number; width: number })[];
+    boxes: (Point & { func: number })[];
     arrows: (Edge & Point & { points: Point[] })[];
 } {
     const shown = chooseFunctions(breakdown, count);
@@ -116,28 +117,40 @@ function layOut(
         rankdir: 'LR',
         nodesep: 10,
         edgesep: 6,
-        ranksep: 14,
+        ranksep: 36,
         marginx: 12,
         marginy: 12,
     });
-    for (const func of shown) {
-        const letters = fitted(breakdown.scope.profile.func.name[func]).length;
-        graph.setNode(String(func), {
-            width: Math.max(letters * 6.7 + 16, 140),
-            height: BOX_HEIGHT,
-        });
-    }
+    for (const func of shown) graph.setNode(String(func), { width: BOX_WIDTH, height: BOX_HEIGHT });
     for (const { caller, callee } of edges)
         graph.setEdge(String(caller), String(callee), { width: 36, height: 14, labelpos: 'c' });
     dagre.layout(graph);
+
+    // From the side of one box to the side of the other, so that it crosses none.
+    const arrow = (edge: Edge): Edge & Point & { points: Point[] } => {
+        const [from, to] = [edge.caller, edge.callee].map((func) => graph.node(String(func)));
+        const side = (Math.sign(to.x - from.x) * BOX_WIDTH) / 2;
+        const { x, y, points } = graph.edge(String(edge.caller), String(edge.callee));
+        const level = ({ x, y }: Point, index: number): Point[] => {
+            const half = index % 2 ? side : side / 8;
+            return [
+                { x: x - half, y },
+                { x: x + half, y },
+            ];
+        };
+        const between = (points as Point[]).slice(1, -1).flatMap(level);
+        return {
+            ...edge,
+            x,
+            y,
+            points: [{ x: from.x + side, y: from.y }, ...between, { x: to.x - side, y: to.y }],
+        };
+    };
     return {
         width: graph.graph().width,
         height: graph.graph().height,
         boxes: [...shown].map((func) => ({ func, ...graph.node(String(func)) })),
-        arrows: edges.map((edge) => ({
-            ...edge,
-            ...graph.edge(String(edge.caller), String(edge.callee)),
-        })),
+        arrows: edges.map(arrow),
     };
 }
 
@@ -164,7 +177,7 @@ function Picture({ count }: { count: number }): JSX.Element {
     const kinds = profile.activities.length;
     const scale = Math.max(Math.min(room.width / width, room.height / height, 1), SCALE_MIN);
 
-    const box = ({ func, x, y, width }: (typeof boxes)[number]): JSX.Element => {
+    const box = ({ func, x, y }: (typeof boxes)[number]): JSX.Element => {
         const name = profile.func.name[func];
         const seconds = byActivity.subarray(func * kinds, (func + 1) * kinds);
         const activity = profile.activities[heaviest(seconds.keys(), seconds)] ?? '';
@@ -177,13 +190,14 @@ function Picture({ count }: { count: number }): JSX.Element {
                 aria-label={name}
                 aria-pressed={functions.of[view.node] === func}
                 opacity={view.matches(name) ? 1 : 0.25}
-                transform={`translate(${x - width / 2} ${y - BOX_HEIGHT / 2})`}
+                transform={`translate(${x - BOX_WIDTH / 2} ${y - BOX_HEIGHT / 2})`}
                 onClick={choose}
                 onKeyDown={({ key }) => key === 'Enter' && choose()}
                 {...tooltip(() => describeFunction(view, func, self[func], total[func]))}
             >
+                <rect class="ground" width={BOX_WIDTH} height={BOX_HEIGHT} rx={5} />
                 <rect
-                    width={width}
+                    width={BOX_WIDTH}
                     height={BOX_HEIGHT}
                     rx={5}
                     style={{
@@ -210,6 +224,14 @@ function Picture({ count }: { count: number }): JSX.Element {
                 height={Math.floor(height * scale)}
                 viewBox={`0 0 ${width} ${height}`}
             >
+                <marker
+                    id="arrowhead"
+                    markerUnits="userSpaceOnUse"
+                    orient="auto"
+                    overflow="visible"
+                >
+                    <polygon points="-7,-4 0,0 -7,4" />
+                </marker>
                 {arrows.map(({ points, seconds, isDirect }) => (
                     <path
                         d={curve(points)}

@@ -54,8 +54,8 @@ export function FlameGraph(): JSX.Element {
         context.globalAlpha = !isMatch
             ? 0.1
             : query
-              ? 0.7
-              : 0.3 + 0.35 * Math.sqrt(self[frame] / total[frame]);
+              ? 0.75
+              : 0.42 + 0.3 * Math.sqrt(self[frame] / total[frame]);
         context.fillStyle = colour(
             activityColour(profile.activities[heaviest(seconds.keys(), seconds)]),
         );

@@ -4,7 +4,7 @@ import { useMemo } from 'preact/hooks';
 import { clamp, type Range } from '../axis';
 import { formatTime, formatValue, ratio } from '../format';
 import { Ruler } from '../metrics/ruler';
-import { meanWithin } from '../model/metrics';
+import { ACTIVITY, meanWithin } from '../model/metrics';
 import { type Band, bandsOf, extent } from '../model/ranks';
 import { Empty } from '../ui/bits';
 import { Canvas, type Draw, pointerIn } from '../ui/canvas';
@@ -38,7 +38,8 @@ export function HeatMap(): JSX.Element {
     const view = useView();
     const { profile, axis, range, scope, breakdown, update } = view;
     const { detailed, ranks } = profile.data;
-    const metric = chosenMetric(view);
+    const among = view.metrics.filter(({ key }) => key !== ACTIVITY);
+    const metric = chosenMetric(view, among);
     const absent = whyAbsent(view, metric);
     const bands = useMemo(() => (absent ? [] : bandsOf(profile, metric)), [profile, metric]);
     const scale = useMemo(() => {
@@ -48,7 +49,10 @@ export function HeatMap(): JSX.Element {
             return [...values.subarray(first, Math.max(Math.round(to / seconds), first + 1))];
         });
         const seen = extent(inSpan);
-        return { from: metric.parts.isRate || seen.from === seen.to ? 0 : seen.from, to: seen.to };
+        return {
+            from: metric.parts?.isRate !== false || seen.from === seen.to ? 0 : seen.from,
+            to: seen.to,
+        };
     }, [bands, breakdown]);
 
     const draw: Draw = (context, size) => {
@@ -116,7 +120,7 @@ export function HeatMap(): JSX.Element {
     return (
         <>
             <div class="pane-bar">
-                <MetricChoice />
+                <MetricChoice among={among} />
                 {!absent && (
                     <span class="ramp">
                         {formatValue(scale.from, metric.unit)}
@@ -130,9 +134,8 @@ export function HeatMap(): JSX.Element {
                 )}
                 <span class="muted">
                     {covered > bands.length && 'Each row is the mean of its ranks.'}
-                    {!absent &&
-                        covered < ranks.count &&
-                        'This file has timelines for these ranks only.'}
+                    {!absent && covered < ranks.count && 'It has a timeline for these ranks only. '}
+                    {!absent && !metric.parts && 'Estimated from when each line ran.'}
                 </span>
             </div>
             {bands.length === 0 ? (

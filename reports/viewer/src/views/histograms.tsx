@@ -3,10 +3,10 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { floats, indexes } from '../column';
 import { formatBytes, formatCount, formatSeconds, formatValue, plural, ratio } from '../format';
-import type { Metric, Parts } from '../model/metrics';
-import { extent, rankMeans } from '../model/ranks';
+import type { Metric } from '../model/metrics';
+import { extent, isOfEveryRank, rankMeans, rankMeansWithin } from '../model/ranks';
 import { readIndex } from '../state';
-import { Empty, Swatch } from '../ui/bits';
+import { Empty, Swatch, WholeRunNote } from '../ui/bits';
 import { numberColumn, Table, textColumn } from '../ui/table';
 import { tooltip } from '../ui/tooltip';
 import { useView } from '../view';
@@ -80,10 +80,9 @@ function Chart({ title, noun, parts, bins, chosen, onChoose }: ChartProps): JSX.
     );
 }
 
-function AcrossRanks({ metric }: { metric: Metric & { parts: Parts } }): JSX.Element {
+function AcrossRanks({ metric, values }: { metric: Metric; values: Float64Array }): JSX.Element {
     const { profile, scope, state, update } = useView();
     const { ranks, hosts, detailed } = profile.data;
-    const values = useMemo(() => rankMeans(profile, metric.parts), [profile, metric]);
     const [number, host, seconds, peak] = useMemo(
         () => [
             indexes(ranks.rank),
@@ -187,19 +186,37 @@ function Sizes({
 
 export function Histograms(): JSX.Element {
     const view = useView();
-    const { sizes } = view.profile.data;
-    const metric = chosenMetric(view);
+    const {
+        profile,
+        breakdown: { span },
+    } = view;
+    const { sizes } = profile.data;
+    const among = view.metrics.filter(isOfEveryRank);
+    const metric = chosenMetric(view, among);
     const absent = whyAbsent(view, metric);
+    const isPart = span.from > 0 || span.to < profile.run.seconds - 1e-6;
+    const whole = useMemo(() => rankMeans(profile, metric.parts), [profile, metric]);
+    const inSpan = useMemo(
+        () => (isPart ? rankMeansWithin(profile, metric, span) : undefined),
+        [metric, span],
+    );
     return (
         <>
             <div class="pane-bar">
-                <MetricChoice />
-                <span class={view.isWhole ? 'muted' : 'note caveat'}>
-                    These cover the whole run and all ranks.
-                </span>
+                <MetricChoice among={among} />
+                <WholeRunNote>
+                    {isPart && !inSpan
+                        ? 'With this many ranks, each one’s mean covers the whole run. '
+                        : ''}
+                    Sizes cover the whole run and all ranks.
+                </WholeRunNote>
             </div>
             <div class="scroller histograms">
-                {absent ? <Empty>{absent}</Empty> : <AcrossRanks metric={metric} />}
+                {absent ? (
+                    <Empty>{absent}</Empty>
+                ) : (
+                    <AcrossRanks metric={metric} values={inSpan ?? whole} />
+                )}
                 <Sizes
                     title="Message sizes"
                     noun="message"

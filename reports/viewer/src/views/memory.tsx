@@ -1,14 +1,13 @@
 // How much memory was in use, beside the code that waited on memory or ran while it grew.
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatBytes, formatPercent, formatValue, ratio } from '../format';
-import { MetricGraph } from '../metrics/graph';
+import { formatBytes, formatPercent, ratio } from '../format';
+import { MetricRow } from '../metrics/panel';
 import { Ruler } from '../metrics/ruler';
 import { type Breakdown, heaviest, ranked } from '../model/breakdown';
 import { fractionsOf, secondsIn, TRAIT } from '../model/instructions';
-import { meanWithin, type Series, seriesOf } from '../model/metrics';
+import { type Series, seriesOf } from '../model/metrics';
 import type { Profile } from '../model/profile';
-import { extent } from '../model/ranks';
 import { firstSlotOf, slotCountOf } from '../model/scope';
 import { Grouping } from '../model/tree';
 import { Note } from '../ui/bits';
@@ -60,40 +59,26 @@ function growthByNode({ scope, span, cellSeconds }: Breakdown, memory: Series): 
 
 function Graphs(): JSX.Element {
     const view = useView();
-    const { profile, axis, scope, range, breakdown } = view;
-    const { slotSeconds } = profile.data;
-    const { from, to } = breakdown.span;
-    const row = (key: string): JSX.Element => {
-        const metric = view.metrics.find((candidate) => candidate.key === key)!;
-        const series = seriesOf(metric, scope);
-        const figures = (values: Series): string => {
-            const mean = formatValue(
-                meanWithin(slotSeconds, values.mean, breakdown.span),
-                metric.unit,
-            );
-            const peak = extent(
-                values.max.subarray(from / slotSeconds + 1e-6, Math.ceil(to / slotSeconds - 1e-6)),
-            ).to;
-            return key === 'rss' ? `${mean}, peak ${formatBytes(peak)}` : mean;
-        };
-        return (
-            <div class="metric" key={key}>
-                <div class="metric-label">
-                    <span>{metric.title}</span>
-                    <span class="metric-mean">{typeof series !== 'string' && figures(series)}</span>
-                </div>
-                <MetricGraph profile={profile} axis={axis} metric={metric} height={40} />
-            </div>
-        );
-    };
+    const metrics = view.metrics.filter(({ key }) => GRAPHS.includes(key)).reverse();
     return (
-        <ViewContext.Provider value={{ ...view, zoom: range }}>
+        <ViewContext.Provider value={{ ...view, zoom: view.range }}>
             <div class="memory-graphs">
-                <Ruler range={range} />
-                {GRAPHS.map(row)}
+                <Ruler range={view.range} />
+                {metrics.map((metric) => (
+                    <MetricRow key={metric.key} metric={metric} height={40} />
+                ))}
             </div>
         </ViewContext.Provider>
     );
+}
+
+/** How near the fullest node came to its limit. */
+function fullestHost({ data }: Profile): string {
+    const used = data.hosts.map(({ peakMemory, memory }) => ratio(peakMemory, memory));
+    const host = data.hosts[heaviest(used.keys(), used)];
+    return host
+        ? `At the run’s peak, ${host.name} held ${formatBytes(host.peakMemory)} of its ${formatBytes(host.memory)}. `
+        : '';
 }
 
 export function Memory(): JSX.Element {
@@ -134,6 +119,7 @@ export function Memory(): JSX.Element {
         <>
             <Graphs />
             <Note>
+                {fullestHost(profile)}
                 {instructionsAbsent
                     ? `Waiting on memory was not measured, because ${instructionsAbsent}. `
                     : !isWhole &&

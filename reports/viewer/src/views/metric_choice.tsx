@@ -1,33 +1,31 @@
-// Choosing among the metrics that are known of every rank.
+// Choosing the metric that is shown across the ranks.
 import type { JSX } from 'preact';
 import { byGroup } from '../metrics/menu';
-import type { Metric, Parts } from '../model/metrics';
-import { isOfEveryRank } from '../model/ranks';
+import { type Metric, seriesOf } from '../model/metrics';
 import { useView, type View } from '../view';
 
-export function chosenMetric({ metrics, state, profile }: View): Metric & { parts: Parts } {
-    const named = (name: string | null): (Metric & { parts: Parts }) | undefined =>
-        metrics.filter(isOfEveryRank).find(({ key }) => key === name);
+export function chosenMetric<T extends Metric>({ state, profile }: View, among: T[]): T {
+    const named = (name: string | null): T | undefined => among.find(({ key }) => key === name);
     return (
         named(state.get('across')) ?? named(profile.run.mpiLibrary ? 'time_mpi' : 'time_computing')!
     );
 }
 
 /** Why the profile lacks it, as a sentence. */
-export function whyAbsent({ profile }: View, { parts }: { parts: Parts }): string | undefined {
-    const because = parts.table === 'metric' && profile.data.metrics[parts.indexes[0]].absent;
-    return because ? `Not measured, because ${because}.` : undefined;
+export function whyAbsent({ profile }: View, metric: Metric): string | undefined {
+    const series = seriesOf(metric, profile.scope());
+    return typeof series === 'string' ? `Not measured, because ${series}.` : undefined;
 }
 
-export function MetricChoice(): JSX.Element {
+export function MetricChoice({ among }: { among: Metric[] }): JSX.Element {
     const view = useView();
     return (
         <select
             aria-label="Metric"
-            value={chosenMetric(view).key}
-            onChange={(event) => view.update({ across: event.currentTarget.value })}
+            value={chosenMetric(view, among).key}
+            onChange={(event) => view.update({ across: event.currentTarget.value, bin: null })}
         >
-            {byGroup(view.metrics.filter(isOfEveryRank)).map(([group, metrics]) => (
+            {byGroup(among).map(([group, metrics]) => (
                 <optgroup key={group} label={group}>
                     {metrics.map(({ key, title }) => (
                         <option key={key} value={key}>

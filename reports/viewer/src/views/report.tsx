@@ -13,7 +13,7 @@ const CATEGORY_COLOURS: Record<string, string> = {
     io: 'activity-io_write',
     sleep: 'activity-sleep',
 };
-const KIND_ORDER: ReportSection['kind'][] = ['notice', 'overview', 'wide', 'panel', 'header'];
+const KIND_ORDER: ReportSection['kind'][] = ['overview', 'notice', 'wide', 'panel', 'header'];
 
 function Bar({ figure: { percent, category } }: { figure: Figure }): JSX.Element | null {
     const background = `var(--${CATEGORY_COLOURS[category ?? ''] ?? 'muted'})`;

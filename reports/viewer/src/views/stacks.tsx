@@ -111,7 +111,8 @@ export function Stacks(): JSX.Element {
     );
     const part = (title: string, names: RegExp): Column[] =>
         profile.activities.some(
-            (activity, i) => names.test(activity) && breakdown.byActivity[i] > 0,
+            (activity, i) =>
+                names.test(activity) && breakdown.share(breakdown.byActivity[i]) >= 0.0005,
         )
             ? [
                   shareColumn(
