@@ -77,7 +77,6 @@ export function Welcome({ session, place, onChanged, opensRunDialog }: Props): J
     const [run, setRun] = useState<Run>();
     const action = useAction();
     useEffect(() => {
-        document.title = 'map-profile';
         action.perform(async () => {
             const [latest] = await Promise.all([get<Run>('run'), onChanged()]);
             if (latest.state !== 'running') return;
