@@ -16,9 +16,6 @@
 #include "reports/serve/answer.h"
 #include "reports/serve/keeper.h"
 
-#define SERVING                                                                                    \
-    (BIT(OPTION_NO_BROWSER) | BIT(OPTION_PORT) | BIT(OPTION_PROXY) | BIT(OPTION_LISTEN) |          \
-     BIT(OPTION_REMOTE_INSTALL))
 #define COMPARING                                                                                  \
     (BIT(OPTION_BASELINE) | BIT(OPTION_FAIL_OVER) | BIT(OPTION_NOISE) | BIT(OPTION_JSON) |         \
      BIT(OPTION_LIMIT))

@@ -37,6 +37,9 @@ enum option {
 
 #define BIT(option) (UINT64_C(1) << (option))
 #define LAUNCHING ((BIT(LAUNCH_OPTION_COUNT) - 1) | BIT(OPTION_REPORT) | BIT(OPTION_OUTPUT))
+#define SERVING                                                                                    \
+    (BIT(OPTION_NO_BROWSER) | BIT(OPTION_PORT) | BIT(OPTION_PROXY) | BIT(OPTION_LISTEN) |          \
+     BIT(OPTION_REMOTE_INSTALL))
 
 extern const struct command map_command;
 

@@ -73,6 +73,16 @@ static void require_two_local_files(const char *baseline, const char *current)
         usage_error(&map_command, "%.400s" SAME_FILE_REFUSAL, current);
 }
 
+/* The launch changes variables. A copy of the list keeps them, since setenv() frees no string. */
+static char **copy_environment(void)
+{
+    size_t count = 1;
+    while (environ[count - 1])
+        count++;
+    char **copy = calloc(count, sizeof *copy);
+    return copy ? memcpy(copy, environ, count * sizeof *copy) : environ;
+}
+
 /* Runs the program, after making sure that the baseline will open. Returns its profile, with this
  * process as it was before; or ends as the program did, if there is nothing to go on with. */
 static const char *profile_program(const char **values, char **operands, int *status,
@@ -88,6 +98,7 @@ static const char *profile_program(const char **values, char **operands, int *st
     sigprocmask(SIG_SETMASK, NULL, &signals);
     mode_t mask = umask(0);
     umask(mask);
+    char **environment = copy_environment();
     int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
     int ending = map_launch(values, operands);
@@ -95,6 +106,7 @@ static const char *profile_program(const char **values, char **operands, int *st
         stand_in_end(ending);
     *status = WIFSIGNALED(ending) ? STATUS_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
     dup2(output, STDOUT_FILENO);
+    environ = environment;
     umask(mask);
     sigprocmask(SIG_SETMASK, &signals, NULL);
     return finish_last_profile();
@@ -128,6 +140,18 @@ static void check_serving(const char **values, const char *file)
         usage_error(&map_command, "--remote-install needs HOST:FILE.map or HOST:");
 }
 
+/* A viewer that nobody asked for would hold the job's nodes until its time limit. */
+static bool is_unattended_job(const char **values)
+{
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (values[option] && (SERVING & BIT(option)))
+            return false;
+    if (!getenv("SLURM_JOB_ID"))
+        return false;
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    return terminal < 0 || close(terminal) < 0;
+}
+
 int run_viewer(const char **values, char **operands, struct error *error)
 {
     const char *file = profile_operand(values, operands);
@@ -136,8 +160,13 @@ int run_viewer(const char **values, char **operands, struct error *error)
     return error_set(error, ENOTSUP, WITHOUT_VIEWER);
 #endif
     int status = 0;
-    if (!file && operands[0] && !(file = profile_program(values, operands, &status, error)))
+    bool is_program = !file && operands[0];
+    if (is_program && !(file = profile_program(values, operands, &status, error)))
         return -1;
+    if (is_program && is_unattended_job(values)) {
+        message("a batch job opens no viewer: see the profile with map %s", file);
+        return status;
+    }
     char current[PATH_MAX], baseline[PATH_MAX], status_text[16];
     snprintf(status_text, sizeof status_text, "%d", status);
     const char *arguments[SERVER_ARGUMENT_COUNT + 1] = {

@@ -7,7 +7,7 @@ setup() {
     cp "$SOURCE_ROOT/tests/samples/v1.map" run.map
     mkdir home
     export HOME=$PWD/home TIME_LIMIT=60
-    unset DISPLAY WAYLAND_DISPLAY BROWSER XDG_CONFIG_HOME XDG_RUNTIME_DIR SSH_CONNECTION
+    unset DISPLAY WAYLAND_DISPLAY BROWSER XDG_CONFIG_HOME XDG_RUNTIME_DIR SSH_CONNECTION "${!SLURM_@}"
 }
 
 teardown() {

@@ -56,6 +56,16 @@ start() {
     [[ -s new.map && $(<log) != *viewer* ]]
 }
 
+@test "map PROGRAM in a batch job does not wait for a viewer" {
+    run -5 env SLURM_JOB_ID=1 timeout 60 setsid --wait map -o new.map sh -c 'sleep 0.1; exit 5'
+    assert_contains "$output" 'a batch job opens no viewer: see the profile with map new.map'
+}
+
+@test "the options of map PROGRAM do not carry over to the Run dialog" {
+    serve --interval=9 sleep 0.1
+    run -1 grep -aE 'MAP_(SAMPLER|RUN)_' "/proc/$SERVER/environ"
+}
+
 @test "two files of one name compare, and a file with itself does not" {
     mkdir a b
     cp run.map a && cp run.map b && ln -s run.map soft.map && ln run.map hard.map
