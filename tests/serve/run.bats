@@ -3,10 +3,6 @@
 # shellcheck disable=SC2016
 load serve
 
-has_ended() {
-    [[ $(get run | jq -r .state) == ended ]]
-}
-
 # A program that ignores SIGTERM, with a child that has left for a session of its own.
 stubborn() {
     script app <<'END'
@@ -38,8 +34,7 @@ assert_all_gone() {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     serve
     post run program=./ranks ranks=3 launcherFlags=--oversubscribe
-    has_started() { (($(get run/output | grep -c '^process') == 3)); }
-    wait_until has_started
+    wait_until has_printed 3
     get run/output | sed -n 's/^process //p' >processes
     post run/stop
     wait_until has_ended

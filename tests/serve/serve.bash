@@ -75,6 +75,15 @@ script() {
     chmod +x "$1"
 }
 
+has_ended() {
+    [[ $(get run | jq -r .state) == ended ]]
+}
+
+# has_printed COUNT: so many ranks of ranks.c have started.
+has_printed() {
+    (($(get run/output | grep -c '^process') == $1))
+}
+
 is_gone() {
     [[ ! -e /proc/$1 || $(ps -o state= -p "$1") == Z ]]
 }

@@ -1,14 +1,12 @@
 // Each test has a directory with the sample profile as run.map, a home of its own, and no display.
-// It fails on any console error that it has not allowed, and on any request that leaves loopback.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { test as base, expect } from '@playwright/test';
+import { test as base, expect, mapProgram, ROOT } from '../viewer/fixtures';
 
-export const HERE = dirname(fileURLToPath(import.meta.url));
+export const HERE = join(ROOT, 'tests/serve');
 export const PREFIX = process.env.MAP_PREFIX;
 
 export function scratch() {
@@ -60,7 +58,7 @@ class Workplace {
 
     /** Returns the URL that it prints. */
     async serve(...words) {
-        const child = spawn(`${PREFIX}/bin/map`, words, {
+        const child = spawn(mapProgram(), words, {
             cwd: this.directory,
             env: this.env,
             stdio: ['ignore', 'ignore', 'pipe'],
@@ -75,25 +73,16 @@ class Workplace {
 }
 
 export const test = base.extend<{ map: Workplace }>({
-    map: async ({ page }, use) => {
+    map: async ({ page, faults }, use) => {
         const map = new Workplace();
         mkdirSync(map.env.HOME);
         map.profile('run.map');
-        const faults = [];
-        page.on('pageerror', (error) => faults.push(error.message));
-        page.on('console', (line) => {
-            const isExpected = /^Failed to load resource/.test(line.text()) && map.refusals-- > 0;
-            if (line.type() === 'error' && !isExpected) faults.push(line.text());
-        });
-        page.on('request', (request) => {
-            if (!/^(http:\/\/(127\.0\.0\.1|localhost):|data:|file:)/.test(request.url()))
-                faults.push(request.url());
-        });
         await use(map);
         await page.close();
         await map.close();
         rmSync(map.directory, { recursive: true });
-        expect(faults).toEqual([]);
+        const refused = faults.filter((fault) => fault.startsWith('Failed to load resource'));
+        for (const fault of refused.slice(0, map.refusals)) faults.splice(faults.indexOf(fault), 1);
     },
 });
 
@@ -117,5 +106,7 @@ export async function expectOpen(page, file, baseline = null) {
     expect(fragment.get('file')).toEqual(file);
     expect(fragment.get('baseline')).toEqual(baseline);
     await expect(page.locator('.identity')).toContainText(fragment.get('file').split('/').pop());
-    await expect(page.getByText('Alignment Points', { exact: true })).toHaveCount(baseline ? 1 : 0);
+    await expect(page.getByRole('region', { name: 'Alignment Points' })).toHaveCount(
+        baseline ? 1 : 0,
+    );
 }

@@ -1,6 +1,6 @@
 // The file browser, on the Welcome page and in the dialogs that choose a file.
 import type { JSX } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatBytes } from '../format';
 import { type Entry, get, type Listing, type Session } from './api';
 import { useLoaded } from './loading';
@@ -92,7 +92,7 @@ export function FileBrowser({ session, at, wanted, onGo, onChoose }: BrowserProp
         setTyped(undefined);
         setFilter('');
     }, [at]);
-    useEffect(() => search.current?.focus({ preventScroll: true }), []);
+    useLayoutEffect(() => search.current?.focus({ preventScroll: true }), []);
 
     const goToTyped = (): void => {
         const text = typed ?? pathOf(here);

@@ -69,7 +69,9 @@ export function Dialog({ title, onClose, isWide, children }: DialogProps): JSX.E
     const dialog = useRef<HTMLDialogElement>(null);
     useLayoutEffect(() => {
         dialog.current?.showModal();
-        dialog.current?.querySelector('input')?.focus();
+        const find = (selector: string): HTMLElement | null | undefined =>
+            dialog.current?.querySelector(selector);
+        (find('[type=search]') ?? find('input'))?.focus();
     }, []);
     return (
         <dialog
