@@ -170,7 +170,7 @@ int run_viewer(const char **values, char **operands, struct error *error)
     char current[PATH_MAX], baseline[PATH_MAX], status_text[16];
     snprintf(status_text, sizeof status_text, "%d", status);
     const char *arguments[SERVER_ARGUMENT_COUNT + 1] = {
-        [SERVER_NAME] = SERVER_PATH,
+        [SERVER_NAME] = (SERVER_PATH),
         [SERVER_FILE] = as_location(current, file),
         [SERVER_BASELINE] = as_location(baseline, values[OPTION_BASELINE]),
         [SERVER_PORT] = or_empty(values[OPTION_PORT]),

@@ -38,9 +38,10 @@ static int read_location(struct location *location, const json_t *arguments, con
                          struct error *error)
 {
     char text[LOCATION_BYTES];
-    if (!name_from_member(text, sizeof text, arguments, key))
-        return error_set(error, ENAMETOOLONG, "cannot open that: %m");
-    return location_parse(location, text, error);
+    if (name_from_member(text, sizeof text, arguments, key))
+        return location_parse(location, text, error);
+    error_set(error, ENAMETOOLONG, "cannot open that: %m");
+    return -1;
 }
 
 static int get_page(json_t *arguments, struct reply *reply, struct error *error)

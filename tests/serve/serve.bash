@@ -11,7 +11,7 @@ setup() {
 }
 
 teardown() {
-    [[ ! ${SERVER:-} ]] || stop_server || true
+    [[ ! ${SERVER:-} ]] || stop_server TERM || true
     common_teardown
 }
 

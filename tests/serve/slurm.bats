@@ -22,6 +22,7 @@ has_no_step() {
     as_user salloc -N2 sh -c 'echo $$ >server; exec map --no-browser' 2>log 3>&- &
     wait_until grep -q 'press Ctrl-C' log
     URL=$(sed -n 's/.*the viewer is at //p' log)
+    export URL
     post run "program=$FILE_SCRATCH/ranks" ranks=2 'launcherFlags=-N2 --mpi=pmix --unbuffered'
     wait_until has_printed 2
     post run/stop

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The command line's ways into the viewer and into a comparison.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 load serve
 
 start() {
