@@ -154,7 +154,7 @@ static bool recover_caller(struct unwind_position *position, const struct record
     if (rule.kind != RULE_OFFSET || rule.saved_return == IN_LINK_REGISTER ||
         (rule.cfa_register == DWARF_SP && base != position->sp) ||
         (rule.cfa_register == DWARF_BP &&
-         base != position->sp + code_fixed_frame_bytes(code, caller)))
+         base < position->sp + code_fixed_frame_bytes(code, caller)))
         return false;
     position->pc = after;
     position->bp = record->place - WORD;

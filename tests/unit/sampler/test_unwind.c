@@ -266,8 +266,8 @@ static void code_without_tables_is_followed_to_its_return(void **state)
         ++*(rule.kind == RULE_NONE ? &unknown : is_same ? &right : &wrong);
     }
     print_message("%d right, %d wrong, %d unknown\n", right, wrong, unknown);
-    assert_in_range(wrong, 0, 100);
-    assert_in_range(unknown, 0, 500);
+    assert_in_range(wrong, 0, 25);
+    assert_in_range(unknown, 0, 750); /* mostly on the way to a call that never returns */
 }
 #endif
 
