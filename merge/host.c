@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "merge/arm_cpu.h"
 #include "merge/file.h"
 
 static void read_cpu_model(char *model, size_t size)
@@ -56,4 +57,5 @@ void host_facts_read(struct host_facts *facts)
     if (uname(&system) == 0)
         snprintf(facts->architecture, sizeof facts->architecture, "%s", system.machine);
     read_cpu_model(facts->cpu_model, sizeof facts->cpu_model);
+    arm_cpu_describe(facts->cpu_model, sizeof facts->cpu_model);
 }

@@ -56,15 +56,18 @@ void unwind_forget_rules(void)
 
 __attribute__((noinline)) static uint64_t learn_rule(uintptr_t address)
 {
-    int range = code_map_find(address);
+    int index = code_map_find(address);
+    const struct code_range *range = index < 0 ? NULL : &code_map.ranges[index];
     struct cfi_row row = {.start = address, .end = address + 1};
-    if (range >= 0)
-        cfi_find_row(&code_map.ranges[range], address, &row);
+    if (range)
+        cfi_find_row(range, address, &row);
     if (!row.function_start)
-        row.rule = rule_without_tables(address, range >= 0);
+        row.rule = rule_without_tables(range, address);
+    /* What this thread cannot read is left to the watcher, like a library that it has not seen. */
+    if (range && row.rule.kind == RULE_NONE && !range->trusted_size && !memory_can_copy())
+        row.rule.kind = RULE_UNKNOWN_CODE;
     uint64_t bits = (union packed_rule){.rule = row.rule}.bits;
-    if (row.rule.kind == RULE_UNKNOWN_CODE ||
-        (!row.function_start && row.rule.kind == RULE_NONE && !memory_can_copy()))
+    if (row.rule.kind == RULE_UNKNOWN_CODE)
         return bits;
 
     uintptr_t block = address - address % BLOCK_BYTES;

@@ -45,7 +45,7 @@ void in_plugin(void)
 
 #ifdef __aarch64__
 void without_tables(long rounds);
-__asm__(".text\n .type without_tables, @function\n without_tables:\n hint 34\n"
+__asm__(".text\n .globl without_tables\n .type without_tables, @function\n without_tables:\n hint 34\n"
         "sub sp, sp, 160\n stp d8, d9, [sp]\n str x30, [sp, 16]\n"
         "1: subs x0, x0, 1\n b.eq 2f\n b 1b\n"
         "2: ldr x30, [sp, 16]\n ldp d8, d9, [sp], 160\n ret\n"

@@ -157,16 +157,15 @@ static bool is_signal_trampoline(struct memory *code, uintptr_t pc)
            instruction_at(code, pc + INSTRUCTION_BYTES) == SYSTEM_CALL_INSTRUCTION;
 }
 
-struct frame_rule rule_without_tables(uintptr_t address, bool is_known_code)
+struct frame_rule rule_without_tables(const struct code_range *range, uintptr_t address)
 {
     uintptr_t pc = address + -address % INSTRUCTION_BYTES; /* a return address came less one */
     struct memory code;
-    memory_init(&code, 0, 0);
+    memory_init(&code, range ? range->trusted_start : 0, range ? range->trusted_size : 0);
     if (is_signal_trampoline(&code, pc) || (instruction_at(&code, pc) == SYSTEM_CALL_INSTRUCTION &&
                                             is_signal_trampoline(&code, pc - INSTRUCTION_BYTES)))
         return (struct frame_rule){.kind = RULE_SIGNAL};
-    return is_known_code ? follow_to_return(&code, pc)
-                         : (struct frame_rule){.kind = RULE_UNKNOWN_CODE};
+    return range ? follow_to_return(&code, pc) : (struct frame_rule){.kind = RULE_UNKNOWN_CODE};
 }
 
 #endif

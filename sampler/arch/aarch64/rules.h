@@ -55,8 +55,9 @@ static inline struct frame_rule rule_from(const struct frame_layout *layout)
                                .saved_return = (int16_t)saved_return};
 }
 
-/* The vdso, its signal trampoline, linkers' stubs and much assembly have no tables. */
-struct frame_rule rule_without_tables(uintptr_t address, bool is_known_code);
+/* The vdso, its signal trampoline, linkers' stubs and much assembly have no tables. `range` is NULL
+ * for code in no module. */
+struct frame_rule rule_without_tables(const struct code_range *range, uintptr_t address);
 
 /* A return address may carry a pointer authentication code. */
 static inline uintptr_t without_signature(uintptr_t address)

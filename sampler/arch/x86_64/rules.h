@@ -47,10 +47,11 @@ static inline struct frame_rule rule_from(const struct frame_layout *layout)
 }
 
 /* Every stub that linkers and the kernel make has tables here, so nothing need be guessed. */
-static inline struct frame_rule rule_without_tables(uintptr_t address, bool is_known_code)
+static inline struct frame_rule rule_without_tables(const struct code_range *range,
+                                                    uintptr_t address)
 {
     (void)address;
-    return (struct frame_rule){.kind = is_known_code ? RULE_NONE : RULE_UNKNOWN_CODE};
+    return (struct frame_rule){.kind = range ? RULE_NONE : RULE_UNKNOWN_CODE};
 }
 
 static inline uintptr_t register_value(const struct unwind_position *position, unsigned number)

@@ -259,7 +259,7 @@ static void code_without_tables_is_followed_to_its_return(void **state)
         cfi_find_row(libc, address, &row);
         if (row.rule.kind != RULE_OFFSET || row.rule.cfa_register != DWARF_SP)
             continue;
-        struct frame_rule rule = rule_without_tables(address, true);
+        struct frame_rule rule = rule_without_tables(libc, address);
         /* Just after it is saved, and just before it is overwritten, both places are right. */
         bool is_same = rule.cfa_offset == row.rule.cfa_offset &&
                        (rule.saved_return == row.rule.saved_return || !rule.saved_return);
