@@ -39,6 +39,8 @@ AC_MSG_NOTICE([
   Prefix:        $prefix
   Slurm plugin:  $with_slurm
   Viewer:        $with_viewer
+  Site client:   $with_site
+  Site server:   $with_site_server
   PMIx identity: $with_pmix
   Viewer server: $with_server
   Unit tests:    $have_cmocka

@@ -16,6 +16,7 @@
 #include "finish/util.h"
 #include "launch/program.h"
 #include "launch/run.h"
+#include "reports/post/errand.h"
 
 #define PLUGIN MAP_PKGLIBDIR "/spank_map.so"
 #define REINSTALL "run make install again"
@@ -98,6 +99,7 @@ static enum verdict check_sampler(struct check *check)
                    "cannot create %s: %m; set TMPDIR to a directory that you can write", directory);
     const char *command[] = {"/proc/self/exe", "--profile", "--no-mpi", "--spool", directory, "-o",
                              directory,        "sleep",     "0.1",      NULL};
+    setenv(ENV_RUN_TRIAL, "1", 1);
     probe_command(command, check->output, sizeof check->output);
     bool works = directory_count(directory, "", ".map") == 1;
     struct listing left;
@@ -174,13 +176,17 @@ static enum verdict check_slurm(struct check *check)
 
 static enum verdict check_site(struct check *check)
 {
-    struct error error;
+    struct error words;
     if (!*check->config.site)
         return say(check, ABSENT, "none is set in " CONFIG_PATH);
-    if (probe_address(check->config.site, &error) < 0)
-        return say(check, BROKEN, "%s; start the service, or correct site in " CONFIG_PATH,
-                   error.text);
-    return say(check, FINE, "%s accepts connections", check->config.site);
+    struct site_link link;
+    site_link_init(&link, &check->config, environ);
+    if (errand_check(&link, &words) < 0)
+        return say(check, BROKEN,
+                   "%s; start the service, or correct site, site_ca, site_uid or munge_socket "
+                   "in " CONFIG_PATH,
+                   words.text);
+    return say(check, FINE, "%s", words.text);
 }
 
 int check_installation(const char *spool, struct error *error)

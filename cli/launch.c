@@ -19,6 +19,7 @@
 #include "launch/program.h"
 #include "launch/run.h"
 #include "launch/stand_in.h"
+#include "reports/post/errand.h"
 
 struct plan {
     struct launch_line line;
@@ -26,6 +27,8 @@ struct plan {
     char output[PATH_MAX];
     char staging[PATH_MAX];
     unsigned report_types;
+    struct errand seat;
+    int seat_line;
 };
 
 /* 0 if the option was not given. */
@@ -103,6 +106,30 @@ static _Noreturn void become_launcher(void *context)
     stand_in_exec_failed(plan->line.words[0]);
 }
 
+static _Noreturn void become_plain_launcher(void *context)
+{
+    const struct plan *plan = context;
+    char **words = plan->line.words + plan->line.is_alone; /* without map-rank */
+    leave_enclosing_run();
+    execvp(words[0], words);
+    stand_in_exec_failed(words[0]);
+}
+
+/* False if the site refused. */
+static bool take_seat(struct plan *plan)
+{
+    struct errand *seat = &plan->seat;
+    const char *enclosing = getenv(ENV_JOB_STAGING), *program = plan->line.likely_program;
+    site_link_init(&seat->link, &plan->config, environ);
+    seat->kind = ERRAND_HOLD;
+    seat->tasks = plan->line.likely_tasks;
+    path_format(seat->staging, "%s", plan->staging);
+    path_format(seat->enclosing, "%s", enclosing ? enclosing : "");
+    snprintf(seat->application, sizeof seat->application, "%s", program ? basename(program) : "");
+    plan->seat_line = errand_start_helper();
+    return errand_take_seat(plan->seat_line, seat);
+}
+
 static void explain_silence(const struct plan *plan, int wait_status)
 {
     char file[PATH_MAX], directory[PATH_MAX];
@@ -154,16 +181,24 @@ int launch_and_wait(const struct command *command, const char **values, char **o
     static struct plan plan;
     struct error error;
     plan.report_types = report_types;
-    int status = make_plan(&plan, command, values, operands, output, &error);
-    if (status < 0 || (status = stand_in_run(become_launcher, &plan, &error)) < 0)
+    if (make_plan(&plan, command, values, operands, output, &error) < 0)
+        exit(status_of(-1, &error));
+    bool has_site = *plan.config.site && !getenv(ENV_RUN_TRIAL);
+    bool is_profiled = !has_site || take_seat(&plan);
+    int status = stand_in_run(is_profiled ? become_launcher : become_plain_launcher, &plan, &error);
+    if (status < 0)
         exit(status_of(-1, &error));
 
+    if (has_site)
+        errand_give_up_seat(plan.seat_line);
     stand_in_allow_interrupt();
     leave_enclosing_run();
-    if (!path_is_directory(plan.staging))
+    if (is_profiled && !path_is_directory(plan.staging))
         explain_silence(&plan, status);
-    else if (collect(plan.staging, &plan.config, &error) < 0)
+    else if (is_profiled && collect(plan.staging, &plan.config, &error) < 0)
         message("%s", error.text);
+    if (has_site)
+        errand_finish(plan.seat_line, &plan.seat);
     return status;
 }
 

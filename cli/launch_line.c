@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/elf_facts.h"
+#include "cli/launch_guess.h"
 #include "common/files.h"
 #include "common/launcher_role.h"
 #include "common/words.h"
@@ -69,6 +70,7 @@ static int take_launcher(struct launch_line *line, char **operands, struct error
         return -1;
     line->words = operands;
     line->program = program_after_flags(operands + 1);
+    line->likely_tasks = launch_guess(operands, &line->likely_program);
     return line->program ? check_for_nodes(line->program, error) : 0;
 }
 
@@ -129,7 +131,8 @@ static int put_together(struct launch_line *line, const struct command *command,
     /* Not every launcher looks in the working directory. */
     if (strncmp(file, "./", 2) == 0)
         *word = file;
-    line->program = file;
+    line->program = line->likely_program = file;
+    line->likely_tasks = ranks ? ranks : 1;
     line->is_alone = !ranks;
     return 0;
 }

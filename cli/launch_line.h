@@ -10,6 +10,10 @@ struct launch_line {
     char **words;        /* to execute; they last as long as the process */
     const char *program; /* NULL where that is not certain */
     bool is_alone;       /* there is no launcher */
+
+    /* For the site's accounts, which must be told before the launcher has read its line. */
+    const char *likely_program; /* may be NULL */
+    unsigned likely_tasks;
 };
 
 /* `ranks` is 0 and `mpi_arguments` NULL if they were not given. Fails if the program or the

@@ -6,17 +6,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/error.h"
+#include "common/keyfile.h"
 
 #define CONFIG_PATH MAP_SYSCONFDIR "/map-profile.conf"
 
 enum {
-    CONFIG_TEXT_BYTES = 1024
+    CONFIG_TEXT_BYTES = KEY_TEXT_BYTES
 };
 
 struct config {
     char spool[CONFIG_TEXT_BYTES];
     char site[CONFIG_TEXT_BYTES];         /* "" for none */
+    char site_ca[CONFIG_TEXT_BYTES];      /* "" for the system's authorities */
+    unsigned site_uid;                    /* who alone may decode our credentials; 0 for anyone */
     char munge_socket[CONFIG_TEXT_BYTES]; /* "" for MUNGE's own default */
     unsigned hook_timeout;                /* seconds */
     unsigned merge_timeout;               /* seconds */

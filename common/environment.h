@@ -19,6 +19,9 @@
 /* Set by `map --profile` in its launcher. The plugin leaves such a step alone. */
 #define ENV_RUN_STAGING "MAP_RUN_STAGING"
 
+/* Set by the plugin in a profiled step or script: that run's staging directory. */
+#define ENV_JOB_STAGING "SLURM_MAP_STAGING"
+
 /* Whole milliseconds. Public; FORGE_ and ALLINEA_ may stand for MAP_. */
 #define ENV_INTERVAL "MAP_SAMPLER_INTERVAL"
 #define INTERVAL_MS_DEFAULT 4

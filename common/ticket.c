@@ -58,7 +58,8 @@ static bool is_sound(const struct ticket *ticket)
            IS_TERMINATED(ticket->launch_id) && IS_TERMINATED(ticket->time_zone) &&
            IS_TERMINATED(ticket->program) && IS_TERMINATED(ticket->name) &&
            IS_TERMINATED(ticket->staging) && !strchr(ticket->program, '/') &&
-           !strchr(ticket->name, '/') && staging_token(ticket->staging);
+           !strchr(ticket->name, '/') && staging_token(ticket->staging) &&
+           site_link_is_sound(&ticket->site);
 }
 
 int ticket_read(const char *path, struct ticket *ticket, struct error *error)

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "common/site_link.h"
 
 #define SPOOL_DIRECTORY_PREFIX "map-profile-"
 #define STAGING_PREFIX ".map-profile-"
@@ -44,6 +45,7 @@ struct ticket {
     char program[NAME_MAX];  /* names the file if the executable was a renamed copy; or "" */
     char name[NAME_MAX - 1]; /* the name that the user chose, without .map; or "" */
     char staging[PATH_MAX];
+    struct site_link site;
 };
 
 /* Starts a ticket for this host, with this process's umask. */

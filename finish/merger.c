@@ -13,17 +13,18 @@
 #include "finish/lock.h"
 #include "finish/progress.h"
 #include "finish/publish.h"
+#include "finish/reporting.h"
 #include "finish/staging.h"
 #include "finish/standby.h"
 #include "merge/merge.h"
-#include "merge/profile.h"
-#include "reports/report.h"
+#include "reports/post/errand.h"
 
 struct merger {
     struct ticket ticket;
     struct lock lock;
     char workshop[PATH_MAX]; /* on local storage */
     size_t packs_seen;
+    bool has_summary; /* in the outbox */
 };
 
 /* A merger that was killed leaves its workshop behind; the next for the same run removes it. */
@@ -56,21 +57,6 @@ static const char *shown_base(char base[PATH_MAX], const char *staging, const ch
         here.st_ino == there.st_ino)
         return path_format(base, "%s", name);
     return path_format(base, "%s/%s", directory, name);
-}
-
-static int write_reports(const char *built, const char *base, unsigned types, struct error *error)
-{
-    if (types == 0)
-        return 0;
-    struct profile *profile = profile_open(built, error);
-    if (!profile)
-        return -1;
-    struct report *report = report_create(profile, error);
-    int status = report ? report_write_all(report, types, base, error) : -1;
-    if (report)
-        report_destroy(report);
-    profile_close(profile);
-    return status;
 }
 
 static char last_profile[PATH_MAX];
@@ -143,9 +129,7 @@ static int merge_group(struct merger *merger, const struct group *group, bool is
     announce(shown_base(base, ticket->staging, receipt.base));
 
     /* The .map file holds all that the packs did, so a failed report is no reason to keep them. */
-    struct error cause;
-    if (write_reports(built, base, ticket->report_types, &cause) < 0)
-        message("%s; perf-report can write the reports from %s.map", cause.text, base);
+    merger->has_summary |= reporting_write(built, base, ticket, group);
     unlink(built);
     receipt.packs_finished = group->pack_count;
     return receipt_write(&receipt, ticket->staging, group, error);
@@ -252,17 +236,19 @@ int finish_staging(const char *staging, const char *scratch, enum finish_role ro
         return errno == ENOENT ? 0 : -1;
 
     /* A node that delivers during a merge leaves its pack to the merger, so look again. */
-    struct merger merger;
+    struct merger merger = {.has_summary = false};
     struct error cause;
     int status;
     do
         status = merge_locked(&merger, staging, scratch, role, &cause);
     while (status == 0 && directory_count(staging, "", PACK_SUFFIX) > merger.packs_seen);
 
+    int code = errno;
+    if (merger.has_summary)
+        errand_run(ERRAND_SEND, &merger.ticket.site, staging);
     merge_command(command, staging);
     if (status < 0)
-        return error_set(error, errno, "%s; the data is kept: finish with: %s", cause.text,
-                         command);
+        return error_set(error, code, "%s; the data is kept: finish with: %s", cause.text, command);
     if (status == 0)
         message("some nodes have not delivered their ranks; the profile is updated if they do. To "
                 "stop waiting for them: %s",

@@ -12,6 +12,7 @@
 #include "finish/standby.h"
 #include "finish/util.h"
 #include "finish/visit.h"
+#include "reports/post/errand.h"
 
 #define SECONDS_PER_DAY 86400.0
 
@@ -25,6 +26,9 @@ static const char *step_mark(char path[PATH_MAX], const char *ticket_path)
 static int end_script(const char *ticket_path, const struct ticket *ticket, struct visit *visit,
                       struct error *error)
 {
+    /* The seat's own holder may be killed with the step before it has given the seat back. */
+    errand_run(ERRAND_RELEASE, &ticket->site, ticket->staging);
+
     /* From the output directory, files are announced by their bare names. */
     char path[PATH_MAX];
     visit->script_was_idle = chdir(path_parent(path, ticket->staging)) == 0 &&

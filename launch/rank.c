@@ -73,6 +73,9 @@ static int join_run(struct rank *rank, const struct config *config, struct error
     ticket.without_sources = !config->embed_sources;
     snprintf(ticket.time_zone, sizeof ticket.time_zone, "%s", text_of(ENV_RUN_TIME_ZONE));
     path_format(ticket.staging, "%s", text_of(ENV_RUN_STAGING));
+    if (!getenv(ENV_RUN_TRIAL))
+        site_link_init(&ticket.site, config, environ);
+    snprintf(ticket.site.spool, sizeof ticket.site.spool, "%s", text_of(ENV_RUN_SPOOL));
     destination_name(&ticket, getenv(ENV_RUN_OUTPUT));
     if (!staging_token(ticket.staging))
         return error_set(error, EINVAL, "the launcher did not pass " ENV_RUN_STAGING " on");

@@ -24,6 +24,9 @@
 #define ENV_RUN_UMASK ENV_RUN_PREFIX "UMASK"
 #define ENV_RUN_TIME_ZONE ENV_RUN_PREFIX "TZ"
 
+/* Set by `map --check`, of whose test program the site is not told. */
+#define ENV_RUN_TRIAL ENV_RUN_PREFIX "TRIAL"
+
 /* STAGING/HOST.owing exists while that node holds spools that it has not delivered. */
 #define OWING_SUFFIX ".owing"
 

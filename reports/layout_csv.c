@@ -2,41 +2,24 @@
 #include <string.h>
 
 #include "reports/layout.h"
-
-/* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe stops it. */
-static void print_text(const char *text, FILE *out)
-{
-    if (!text || !*text)
-        return;
-    char first = text[strspn(text, " ")];
-    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
-    for (; *text; text++) {
-        if (*text == '\n')
-            fputs(text[1] ? " / " : "", out);
-        else if (*text == '"')
-            fputs("\"\"", out);
-        else
-            fputc(*text, out);
-    }
-    fputc('"', out);
-}
+#include "reports/text.h"
 
 static void print_record(const struct section *section, const char *key, const char *label,
                          const struct value *value, FILE *out)
 {
-    print_text(section->title, out);
+    text_print_csv(section->title, out);
     fprintf(out, ",%s,", key);
-    print_text(label, out);
+    text_print_csv(label, out);
     fputc(',', out);
     if (value_is_text(value))
-        print_text(value->text, out);
+        text_print_csv(value->text, out);
     else if (value->unit != UNIT_NONE && !value->absent)
         fprintf(out, "%.*f", unit_table[value->unit].decimals, value->number);
     fprintf(out, ",%s,", unit_table[value->unit].name);
     if (value->margin > 0)
         fprintf(out, "%.1f", value->margin);
     fputc(',', out);
-    print_text(value->absent, out);
+    text_print_csv(value->absent, out);
     fputc('\n', out);
 }
 

@@ -205,3 +205,20 @@ locale_t text_use_c_locale(void)
         c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return uselocale(c_locale);
 }
+
+void text_print_csv(const char *text, FILE *out)
+{
+    if (!text || !*text)
+        return;
+    char first = text[strspn(text, " ")];
+    fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+    for (; *text; text++) {
+        if (*text == '\n')
+            fputs(text[1] ? " / " : "", out);
+        else if (*text == '"')
+            fputs("\"\"", out);
+        else
+            fputc(*text, out);
+    }
+    fputc('"', out);
+}

@@ -5,6 +5,7 @@
 
 #include <locale.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "reports/pool.h"
 
@@ -28,6 +29,9 @@ void text_shorten_path(char *clean, size_t width);
 
 /* The bytes of the words that fit in `width` columns: at least one word. */
 size_t text_line_length(const char *clean, size_t width);
+
+/* A spreadsheet runs a cell that starts like a formula, quoted or not; an apostrophe stops it. */
+void text_print_csv(const char *text, FILE *out);
 
 /* Switches this thread to the C locale, so that numbers have a decimal point whatever the program
  * chose. Pass the result to uselocale() to switch back. */

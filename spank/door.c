@@ -13,8 +13,10 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "common/clock.h"
+#include "reports/post/errand.h"
 
 #define HELPER MAP_PKGLIBEXECDIR "/map-finish"
 
@@ -23,13 +25,6 @@ enum {
     CANNOT_START = 127,
     REAP_MS = 1000
 };
-
-static long long now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
 
 /* Raw system calls, as the C library's would signal the threads that a forked child lacks. */
 static bool become(const struct identity *user)
@@ -64,11 +59,11 @@ static void close_from(int first)
 }
 
 /* The child of a threaded process: only async-signal-safe calls. */
-_Noreturn static void exec_helper(const struct identity *user, const char *const *arguments,
-                                  int lifeline)
+_Noreturn static void exec_helper(char *program, const struct identity *user,
+                                  const char *const *arguments, int lifeline)
 {
     static char *const environment[] = {"PATH=/usr/bin:/bin", NULL};
-    char *argv[DOOR_ARGUMENTS_MAX + 2] = {HELPER};
+    char *argv[DOOR_ARGUMENTS_MAX + 2] = {program};
     for (size_t i = 0; i < DOOR_ARGUMENTS_MAX && arguments[i]; i++)
         argv[i + 1] = (char *)arguments[i];
     sigset_t none;
@@ -85,7 +80,7 @@ _Noreturn static void exec_helper(const struct identity *user, const char *const
     if (fcntl(STDERR_FILENO, F_SETFD, 0) < 0)
         dup2(STDIN_FILENO, STDERR_FILENO);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(HELPER, argv, environment);
+    execve(program, argv, environment);
     _exit(CANNOT_START);
 }
 
@@ -97,7 +92,7 @@ static bool reap(pid_t pid, int lifeline, long long deadline, int *status)
         pid_t ended = waitpid(pid, status, WNOHANG);
         if (ended == pid || (ended < 0 && errno != EINTR))
             return true;
-        long long left = deadline - now_ms();
+        long long left = deadline - clock_ms();
         if (left <= 0)
             return false;
         if (poll(&end, 1, (int)left) != 0)
@@ -113,12 +108,12 @@ static int run_once(const struct identity *user, const char *const *arguments, l
         return error_set(error, errno, "cannot start %s: %m", HELPER);
     pid_t pid = fork();
     if (pid == 0)
-        exec_helper(user, arguments, lifeline[1]);
+        exec_helper(HELPER, user, arguments, lifeline[1]);
     int result = pid < 0 ? error_set(error, errno, "cannot start %s: %m", HELPER) : 0;
     close(lifeline[1]);
     if (pid > 0 && !reap(pid, lifeline[0], deadline, status)) {
         kill(pid, SIGKILL);
-        reap(pid, lifeline[0], now_ms() + REAP_MS, status);
+        reap(pid, lifeline[0], clock_ms() + REAP_MS, status);
         result = error_set(error, ETIMEDOUT, "finishing the profile ran past its time limit");
     }
     close(lifeline[0]);
@@ -142,7 +137,7 @@ static gid_t *look_up_groups(struct identity *user)
 int door_run_helper(const struct identity *user, const char *const *arguments, unsigned seconds,
                     struct error *error)
 {
-    long long deadline = now_ms() + seconds * 1000LL;
+    long long deadline = clock_ms() + seconds * 1000LL;
     struct identity identity = *user;
     gid_t *groups = geteuid() == 0 && !user->groups ? look_up_groups(&identity) : NULL;
 
@@ -168,7 +163,7 @@ void door_start_companion(struct companion *companion, const struct identity *us
         return;
     pid_t pid = fork();
     if (pid == 0)
-        exec_helper(user, arguments, line[1]);
+        exec_helper(HELPER, user, arguments, line[1]);
     close(line[1]);
     if (pid > 0)
         *companion = (struct companion){.pid = pid, .line = line[0]};
@@ -182,7 +177,26 @@ void door_dismiss_companion(struct companion *companion)
         return;
     int status;
     send(companion->line, "", 1, MSG_NOSIGNAL);
-    reap(companion->pid, companion->line, now_ms() + REAP_MS, &status);
+    reap(companion->pid, companion->line, clock_ms() + REAP_MS, &status);
     close(companion->line);
     companion->pid = 0;
+}
+
+/* A grandchild, so that a batch script never finds a child that it did not start. */
+int door_start_post_helper(void)
+{
+    static const char *const no_arguments[] = {NULL};
+    const struct identity self = {.uid = getuid(), .gid = getgid()};
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, line) < 0)
+        return -1;
+    pid_t pid = fork();
+    if (pid == 0 && syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
+        exec_helper(POST_HELPER, &self, no_arguments, line[1]);
+    if (pid == 0)
+        _exit(0);
+    close(line[1]);
+    while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return line[0];
 }

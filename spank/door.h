@@ -34,4 +34,7 @@ void door_start_companion(struct companion *companion, const struct identity *us
 /* Sends it a byte, and gives it a second to end. */
 void door_dismiss_companion(struct companion *companion);
 
+/* Starts map-post as the caller, which is never a daemon of root's. Returns its socket, or -1. */
+int door_start_post_helper(void);
+
 #endif

@@ -11,16 +11,19 @@
 #include <slurm/spank.h>
 
 #include "common/config.h"
+#include "common/environment.h"
+#include "common/ticket.h"
 
 /* srun and sbatch tell the nodes what to do through the job's environment. Names that begin with
  * SLURM pass even with --export=NONE, and the step daemon need not parse them as root. */
 #define JOB_TYPES "SLURM_MAP_TYPES"       /* a set of report types; profiling is on if it is set */
 #define JOB_OUTPUT "SLURM_MAP_OUTPUT"     /* --map-output, absolute; a directory ends in / */
 #define JOB_INTERVAL "SLURM_MAP_INTERVAL" /* --map-interval */
-#define JOB_STAGING "SLURM_MAP_STAGING"   /* the run's staging directory */
+#define JOB_STAGING ENV_JOB_STAGING       /* the run's staging directory */
 #define JOB_LAUNCH "SLURM_MAP_LAUNCH"     /* the step only carries this mpirun's daemons */
 #define JOB_PROGRAM "SLURM_MAP_PROGRAM"   /* the program's name before --bcast renamed it */
 #define JOB_MULTI_PROG "SLURM_MAP_MULTI_PROG" /* set with --multi-prog */
+#define JOB_REFUSED "SLURM_MAP_REFUSED"       /* the id of the job whose script got no seat */
 
 /* The arguments in plugstack.conf. */
 struct plugstack {
@@ -59,6 +62,23 @@ void srun_arguments_read(struct srun_arguments *arguments);
 
 /* task.c */
 void task_prepare(spank_t spank, struct plugstack plugstack);
+/* From the task's environment. A text is NULL if unset, and good until it is set again. */
+const char *job_getenv(spank_t spank, const char *name);
+uint32_t job_number(spank_t spank, const char *name, uint32_t otherwise);
+
+/* seat.c: in srun, */
+struct step_plan {
+    const char *staging;
+    const char *enclosing; /* the staging directory of the run that srun is part of, or "" */
+    bool is_heterogeneous;
+};
+bool seat_was_refused_to_job(void);
+bool seat_take_for_step(spank_t spank, const struct config *config, const struct step_plan *plan);
+void seat_give_up(void);
+void seat_await_release(void);
+
+/* and in a task, where it also fills the ticket's link to the site. */
+bool seat_admits_task(spank_t spank, const struct config *config, struct ticket *ticket);
 
 /* task_program.c: the file that this task is about to execute. */
 const char *task_program(spank_t spank, bool multi_prog, char program[PATH_MAX]);

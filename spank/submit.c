@@ -6,12 +6,15 @@
 
 #include "common/destination.h"
 #include "common/environment.h"
+#include "common/files.h"
 #include "common/ticket.h"
 #include "spank/door.h"
 #include "spank/plugin.h"
 
 /* Options are read once for each component of a heterogeneous job, which all share one run. */
 static char staging[PATH_MAX];
+static char enclosing_staging[PATH_MAX];
+static unsigned components;
 static bool must_merge;
 static struct identity job_user;
 static struct companion standby;
@@ -64,6 +67,7 @@ static int plan_step(const struct options *options, struct error *error)
                                error) < 0)
             return -1;
     }
+    components++;
     export_text(JOB_STAGING, staging);
     export_text(JOB_PROGRAM, arguments.program);
     export_text(JOB_MULTI_PROG, arguments.multi_prog ? "1" : "");
@@ -74,10 +78,14 @@ void submit_export(struct plugstack plugstack)
 {
     if (joins_enclosing_run())
         return;
+    if (!*staging && getenv(JOB_STAGING))
+        path_format(enclosing_staging, "%s", getenv(JOB_STAGING));
     export_nothing();
     const struct options *options = options_get();
     export_text(JOB_OUTPUT, options->output);
     if (!options->on || getenv(ENV_RUN_STAGING)) /* `map --profile` makes the one profile */
+        return;
+    if (seat_was_refused_to_job())
         return;
 
     static bool config_was_checked;
@@ -97,11 +105,15 @@ void submit_export(struct plugstack plugstack)
         export_number(JOB_INTERVAL, options->interval_ms);
 }
 
-static void start_standby(struct plugstack plugstack)
+static void start_companions(spank_t spank, struct plugstack plugstack)
 {
     struct config config;
     struct error error;
     config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error);
+    const struct step_plan plan = {staging, enclosing_staging, components > 1};
+    must_merge = seat_take_for_step(spank, &config, &plan);
+    if (!must_merge)
+        return;
     char seconds[16];
     snprintf(seconds, sizeof seconds, "%u", config.hook_timeout);
     const char *arguments[] = {"standby", config.spool, enclosing_job, seconds, staging, NULL};
@@ -122,14 +134,11 @@ void submit_note_launch(spank_t spank, struct plugstack plugstack)
     }
     /* Root's srun would have to look the user's groups up, and leaves it to the nodes instead. */
     if (must_merge && !standby.pid && job_user.uid == getuid())
-        start_standby(plugstack);
+        start_companions(spank, plugstack);
 }
 
-void submit_merge(struct plugstack plugstack)
+static void merge(struct plugstack plugstack)
 {
-    if (!must_merge)
-        return;
-    must_merge = false;
     struct config config;
     struct error error;
     config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, &error);
@@ -141,4 +150,13 @@ void submit_merge(struct plugstack plugstack)
                 merge_command(command, staging));
     else
         door_dismiss_companion(&standby);
+}
+
+void submit_merge(struct plugstack plugstack)
+{
+    seat_give_up();
+    if (must_merge)
+        merge(plugstack);
+    must_merge = false;
+    seat_await_release();
 }

@@ -17,8 +17,7 @@
 
 #define SAMPLER MAP_PKGLIBDIR "/" SAMPLER_LIBRARY_NAME
 
-/* The value in the task's environment, or NULL. Good until that variable is set again. */
-static const char *job_getenv(spank_t spank, const char *name)
+const char *job_getenv(spank_t spank, const char *name)
 {
     char **entry = NULL;
     size_t length = strlen(name);
@@ -29,7 +28,7 @@ static const char *job_getenv(spank_t spank, const char *name)
     return NULL;
 }
 
-static uint32_t job_number(spank_t spank, const char *name, uint32_t otherwise)
+uint32_t job_number(spank_t spank, const char *name, uint32_t otherwise)
 {
     const char *value = job_getenv(spank, name);
     if (value)
@@ -148,6 +147,8 @@ static int prepare(spank_t spank, struct plugstack plugstack, struct error *erro
     config_load(&config, CONFIG_PATH, plugstack.count, plugstack.arguments, error);
     if (fill_ticket(spank, &config, &ticket, error) < 0)
         return -1;
+    if (!seat_admits_task(spank, &config, &ticket))
+        return 0;
 
     /* The same path on every node, as MPICH's mpiexec hands its own environment to all ranks. */
     char directory[PATH_MAX];

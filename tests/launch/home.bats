@@ -69,11 +69,9 @@ check() {
     PATH=$PWD:$PATH check 1 '^FAILED +MPI .*load a working'
 }
 
-# The cluster's own controller is something that listens.
 @test "--check tries the site's address" {
-    echo 'site = http://127.0.0.1:6817/map' >"$HOME_PREFIX/etc/map-profile.conf"
-    check 0 '^ok +Site'
-    echo 'site = http://127.0.0.1:9' >"$HOME_PREFIX/etc/map-profile.conf"
+    printf '%s\n' 'site = http://127.0.0.1:9' "munge_socket = $CLUSTER/munge/here/socket" \
+        >"$HOME_PREFIX/etc/map-profile.conf"
     check 1 '^FAILED +Site .*Connection refused; start the service'
 }
 

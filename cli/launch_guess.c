@@ -1,0 +1,87 @@
+#include "cli/launch_guess.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/number.h"
+#include "launch/program.h"
+
+enum count {
+    COUNT_TASKS,
+    COUNT_NODES,
+    COUNT_PER_NODE,
+    COUNT_KINDS
+};
+
+static const struct {
+    const char *name;
+    enum count count;
+} flags[] = {
+    {"-n", COUNT_TASKS},
+    {"--n", COUNT_TASKS},
+    {"-np", COUNT_TASKS},
+    {"--np", COUNT_TASKS},
+    {"--ntasks", COUNT_TASKS},
+    {"-N", COUNT_NODES},
+    {"--nodes", COUNT_NODES},
+    {"-npernode", COUNT_PER_NODE},
+    {"--npernode", COUNT_PER_NODE},
+    {"-ppn", COUNT_PER_NODE},
+    {"--ntasks-per-node", COUNT_PER_NODE},
+};
+
+/* The value may follow "=", a flag of one letter directly, or as the next word. */
+static void read_flag(char *const *word, unsigned counts[COUNT_KINDS])
+{
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+        size_t length = strlen(flags[i].name);
+        if (strncmp(*word, flags[i].name, length) != 0)
+            continue;
+        const char *rest = *word + length, *value = *rest ? rest + (*rest == '=') : word[1];
+        if (value)
+            number_parse(value, 1, INT_MAX, &counts[flags[i].count]);
+    }
+}
+
+static unsigned count_from(const char *variable)
+{
+    unsigned count = 1;
+    const char *value = getenv(variable);
+    if (value)
+        number_parse(value, 1, INT_MAX, &count);
+    return count;
+}
+
+static uint64_t tasks_of(const unsigned counts[COUNT_KINDS])
+{
+    uint64_t nodes = counts[COUNT_NODES] ? counts[COUNT_NODES] : count_from("SLURM_JOB_NUM_NODES");
+    if (counts[COUNT_TASKS])
+        return counts[COUNT_TASKS];
+    if (counts[COUNT_PER_NODE])
+        return nodes * counts[COUNT_PER_NODE];
+    return getenv("SLURM_NTASKS") ? count_from("SLURM_NTASKS") : nodes;
+}
+
+unsigned launch_guess(char *const *words, const char **program)
+{
+    uint64_t tasks = 0;
+    *program = NULL;
+    while (*words && tasks < INT_MAX) {
+        unsigned counts[COUNT_KINDS] = {0};
+        const char *found = NULL;
+        /* A colon begins the next program's part. What follows a program is its own. */
+        for (words++; *words && strcmp(*words, ":") != 0; words++) {
+            char file[PATH_MAX];
+            struct error ignored;
+            if (!found && **words == '-')
+                read_flag(words, counts);
+            else if (!found && program_find(file, *words, &ignored) == 0)
+                found = *words;
+        }
+        *program = *program ? *program : found;
+        tasks += tasks_of(counts);
+    }
+    return tasks < INT_MAX ? (unsigned)tasks : INT_MAX;
+}

@@ -1,0 +1,21 @@
+#include "reports/post/describe.h"
+
+#include <stdio.h>
+
+#include "reports/text.h"
+
+/* Cut first, so that it stays within SITE_TEXT_BYTES_MAX when each byte is spelt out. */
+static json_t *clean_name(const char *raw)
+{
+    char cut[SITE_NAME_BYTES], clean[TEXT_BYTES_MAX];
+    snprintf(cut, sizeof cut, "%s", raw);
+    text_clean_into(clean, cut);
+    return json_string(clean);
+}
+
+json_t *describe_job(const struct site_link *link, const char *id, const char *application)
+{
+    return json_pack("{ss sI so so so so}", "id", id, "job", (json_int_t)link->job, "step",
+                     clean_name(link->step), "name", clean_name(link->job_name), "account",
+                     clean_name(link->account), "application", clean_name(application));
+}

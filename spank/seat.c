@@ -1,0 +1,117 @@
+/* The site's seat for a step or a batch script. Runs as the user: in srun, and in a task's own
+ * process just before exec. Without a site, none of it does anything. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "common/number.h"
+#include "reports/post/errand.h"
+#include "spank/door.h"
+#include "spank/plugin.h"
+
+static struct errand seat = {.kind = ERRAND_HOLD};
+static int line = -1;
+static bool was_asked, was_refused;
+
+static const char *refusal_path(char path[PATH_MAX], const char *staging)
+{
+    return path_format(path, "%s" REFUSED_SUFFIX, staging);
+}
+
+static void name_step(spank_t spank, struct site_link *link)
+{
+    uint32_t step = 0;
+    spank_get_item(spank, S_JOB_STEPID, &step);
+    if (step_is_script(step))
+        snprintf(link->step, sizeof link->step, step == SLURM_BATCH_SCRIPT ? "batch" : "shell");
+    else
+        snprintf(link->step, sizeof link->step, "%" PRIu32, step);
+}
+
+bool seat_was_refused_to_job(void)
+{
+    const char *refused = getenv(JOB_REFUSED), *job = getenv("SLURM_JOB_ID");
+    return spank_context() == S_CTX_LOCAL && refused && job && strcmp(refused, job) == 0;
+}
+
+bool seat_take_for_step(spank_t spank, const struct config *config, const struct step_plan *plan)
+{
+    if (!*config->site || was_asked)
+        return !was_refused;
+    site_link_init(&seat.link, config, environ);
+    name_step(spank, &seat.link);
+    path_format(seat.staging, "%s", plan->staging);
+    path_format(seat.enclosing, "%s", plan->enclosing);
+
+    int word_count = 0;
+    char **words = NULL, path[PATH_MAX];
+    if (spank_get_item(spank, S_JOB_ARGV, &word_count, &words) == ESPANK_SUCCESS && word_count > 0)
+        snprintf(seat.application, sizeof seat.application, "%s", basename(words[0]));
+    /* The item covers the first component, and the variable all of them. */
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &seat.tasks);
+    const char *all_tasks = getenv("SLURM_NTASKS");
+    if (plan->is_heterogeneous && all_tasks)
+        number_parse(all_tasks, seat.tasks, UINT_MAX, &seat.tasks);
+
+    was_asked = true;
+    line = door_start_post_helper();
+    if (errand_take_seat(line, &seat))
+        return true;
+    int mark =
+        open(refusal_path(path, seat.staging), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    was_refused = mark >= 0 && close(mark) == 0;
+    return !was_refused;
+}
+
+void seat_give_up(void)
+{
+    char path[PATH_MAX];
+    if (was_refused)
+        unlink(refusal_path(path, seat.staging));
+    if (was_asked)
+        errand_give_up_seat(line);
+}
+
+void seat_await_release(void)
+{
+    if (was_asked)
+        errand_finish(line, &seat);
+    was_asked = was_refused = false;
+}
+
+/* The script may start ranks by mpirun at any time, so it asks for all of its job's tasks. */
+static bool take_for_script(spank_t spank, const struct ticket *ticket)
+{
+    seat.link = ticket->site;
+    seat.keeper_pid = getpid();
+    seat.tasks = job_number(spank, "SLURM_NTASKS", job_number(spank, "SLURM_JOB_NUM_NODES", 1));
+    path_format(seat.staging, "%s", ticket->staging);
+    line = door_start_post_helper();
+    bool is_admitted = errand_take_seat(line, &seat);
+    if (line >= 0)
+        close(line);
+    if (!is_admitted) {
+        char job[16];
+        snprintf(job, sizeof job, "%" PRIu32, ticket->job);
+        spank_setenv(spank, JOB_REFUSED, job, 1);
+    }
+    return is_admitted;
+}
+
+bool seat_admits_task(spank_t spank, const struct config *config, struct ticket *ticket)
+{
+    if (!*config->site)
+        return true;
+    char **environment = NULL, path[PATH_MAX];
+    spank_get_item(spank, S_JOB_ENV, &environment);
+    site_link_init(&ticket->site, config, environment);
+    if (ticket->kind == TICKET_LAUNCH)
+        return true;
+    name_step(spank, &ticket->site);
+    return ticket->kind == TICKET_SCRIPT ? take_for_script(spank, ticket)
+                                         : access(refusal_path(path, ticket->staging), F_OK) < 0;
+}
