@@ -1,0 +1,104 @@
+#include "contrib/map-site/history.h"
+
+#include <math.h>
+
+#define EARLIEST "SELECT coalesce(min(start), :now) FROM usage"
+#define COLUMNS                                                                                    \
+    "SELECT (start - :from) / :width AS x, :from + (start - :from) / :width * :width AS start,"    \
+    " max(seats_peak) AS seats_peak, max(tokens_peak) AS tokens_peak,"                             \
+    " total(seat_seconds) / :width AS seats_mean, total(token_seconds) / :width AS tokens_mean,"   \
+    " sum(granted) AS granted, sum(refused) AS refused, sum(over_budget) AS over_budget"           \
+    " FROM usage WHERE usage.start BETWEEN :from AND :now GROUP BY 1"
+
+#define HEADROOM 1.1
+#define NEARLY_FULL 0.9
+
+enum {
+    COLUMNS_MAX = 180
+};
+
+static const struct resource {
+    const char *key, *title, *peak, *mean;
+} resources[] = {{"seats", "Seats", "seats_peak", "seats_mean"},
+                 {"tokens", "Tokens", "tokens_peak", "tokens_mean"}};
+
+static double real_in(json_t *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
+static void real_put(json_t *object, const char *name, double number)
+{
+    json_object_set_new(object, name, json_real(number));
+}
+
+/* Heights are in hundredths of the chart's. */
+static json_t *make_bars(const struct resource *resource, json_t *columns, double top)
+{
+    json_t *bars = json_array();
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        json_t *column = json_array_get(columns, i), *bar = json_copy(column);
+        double peak = real_in(column, resource->peak), mean = real_in(column, resource->mean);
+        real_put(bar, "peak", peak);
+        real_put(bar, "mean", mean);
+        real_put(bar, "peak_height", 100 * peak / top);
+        real_put(bar, "mean_height", 100 * mean / top);
+        json_array_append_new(bars, bar);
+    }
+    return bars;
+}
+
+static json_t *describe_resource(const struct resource *resource, json_t *use, json_t *columns)
+{
+    json_t *highest = NULL, *described = json_copy(use);
+    for (size_t i = 0; i < json_array_size(columns); i++)
+        if (real_in(json_array_get(columns, i), resource->peak) > real_in(highest, resource->peak))
+            highest = json_array_get(columns, i);
+    double used = real_in(use, "used"), total = real_in(use, "total");
+    double peak = real_in(highest, resource->peak), top = HEADROOM * fmax(fmax(peak, total), 1);
+    bool is_limited = json_is_integer(json_object_get(use, "total"));
+    const char *level = !is_limited || used < NEARLY_FULL * total ? "free"
+                        : used < total                            ? "tight"
+                                                                  : "full";
+    json_object_set_new(described, "key", json_string(resource->key));
+    json_object_set_new(described, "title", json_string(resource->title));
+    json_object_set_new(described, "level", json_string(level));
+    json_object_set_new(described, "is_limited", json_boolean(is_limited));
+    json_object_set_new(described, "bars", make_bars(resource, columns, top));
+    real_put(described, "free", total - used);
+    real_put(described, "fill", used < total ? 100 * used / total : 100);
+    real_put(described, "limit_height", 100 * total / top);
+    real_put(described, "highest", peak);
+    real_put(described, "highest_at", real_in(highest, "start"));
+    return described;
+}
+
+void history_describe(struct site *site, long long days, json_t *page)
+{
+    long long now = database_now(site->reader);
+    long long length =
+        days ? days * SECONDS_PER_DAY : now - database_number(site->reader, EARLIEST, NULL);
+    length = length > SECONDS_PER_DAY ? length : SECONDS_PER_DAY;
+    long long width = ((length - 1) / (COLUMNS_MAX * USAGE_ROW_SECONDS) + 1) * USAGE_ROW_SECONDS;
+    long long from = (now - length) / width * width;
+    number_put(page, "now", now);
+    number_put(page, "from", from);
+    number_put(page, "width", width);
+    number_put(page, "column_count", (now - from) / width + 1);
+
+    json_t *columns = database_rows(site->reader, COLUMNS, page), *list = json_array();
+    static const char *const counts[] = {"granted", "refused", "over_budget"};
+    for (size_t count = 0; count < sizeof counts / sizeof *counts; count++) {
+        long long sum = 0;
+        for (size_t i = 0; i < json_array_size(columns); i++)
+            sum += number_in(json_array_get(columns, i), counts[count]);
+        number_put(page, counts[count], sum);
+    }
+    site_describe(site, site->reader, page);
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
+        json_array_append_new(
+            list,
+            describe_resource(&resources[i], json_object_get(page, resources[i].key), columns));
+    json_object_set_new(page, "resources", list);
+    json_decref(columns);
+}

@@ -1,0 +1,111 @@
+#include "contrib/map-site/signature.h"
+
+#include <errno.h>
+#include <munge.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "contrib/map-site/fields.h"
+
+#define SPEND "INSERT OR IGNORE INTO nonces VALUES (:uid, :nonce, :expires)"
+#define CREDENTIAL_START "MUNGE:"
+
+enum {
+    CLOCK_MARGIN_SECONDS = 300 /* a nonce outlasts its credential, should the clock be set back */
+};
+
+static munge_ctx_t context_for(const struct settings *settings)
+{
+    munge_ctx_t munge = munge_ctx_create();
+    if (munge && *settings->munge_socket)
+        munge_ctx_set(munge, MUNGE_OPT_SOCKET, settings->munge_socket);
+    return munge;
+}
+
+static const char *reason_for(munge_ctx_t munge, munge_err_t result)
+{
+    const char *reason = munge ? munge_ctx_strerror(munge) : NULL;
+    return reason ? reason : munge_strerror(result);
+}
+
+static enum http_status decode(const struct settings *settings, const char *credential,
+                               struct signed_request *request, int *size, struct error *error)
+{
+    munge_ctx_t munge = context_for(settings);
+    void *payload = NULL;
+    munge_err_t result = munge
+                             ? munge_decode(credential, munge, &payload, size, &request->uid, NULL)
+                             : EMUNGE_NO_MEMORY;
+    request->payload = payload;
+    enum http_status status = HTTP_OK;
+    if (result == EMUNGE_SUCCESS) {
+        int seconds = 0;
+        munge_ctx_get(munge, MUNGE_OPT_ENCODE_TIME, &request->expires);
+        munge_ctx_get(munge, MUNGE_OPT_TTL, &seconds);
+        request->expires += seconds + CLOCK_MARGIN_SECONDS;
+    } else if (result == EMUNGE_SOCKET || result == EMUNGE_TIMEOUT || result == EMUNGE_NO_MEMORY) {
+        status = HTTP_UNAVAILABLE;
+        error_set(error, EIO, "map-site cannot ask its MUNGE daemon: %s",
+                  reason_for(munge, result));
+    } else {
+        status = HTTP_UNAUTHORIZED;
+        error_set(error, EACCES, "MUNGE does not accept the credential: %s",
+                  reason_for(munge, result));
+    }
+    munge_ctx_destroy(munge);
+    return status;
+}
+
+enum http_status signature_open(const struct settings *settings, const char *method,
+                                const char *path, const char *credential,
+                                struct signed_request *request, struct error *error)
+{
+    *request = (struct signed_request){0};
+    if (strncmp(credential, CREDENTIAL_START, strlen(CREDENTIAL_START)) != 0) {
+        error_set(error, EACCES, "the body must be a MUNGE credential");
+        return HTTP_UNAUTHORIZED;
+    }
+    int size = 0;
+    enum http_status status = decode(settings, credential, request, &size, error);
+    if (status != HTTP_OK)
+        return status;
+
+    char start[256];
+    int length = snprintf(start, sizeof start, SITE_PROTOCOL " %s %s ", method, path);
+    const char *payload = request->payload;
+    const char *end =
+        size > length && length < (int)sizeof start && memcmp(payload, start, (size_t)length) == 0
+            ? memchr(payload + length, '\n', (size_t)(size - length))
+            : NULL;
+    if (end && end - payload - length <= SITE_ID_BYTES_MAX) {
+        memcpy(request->nonce, payload + length, (size_t)(end - payload - length));
+        request->json = end + 1;
+        request->json_size = (size_t)(payload + size - request->json);
+    }
+    if (field_is_id(request->nonce))
+        return HTTP_OK;
+    error_set(error, EACCES, "the credential was not made for this request");
+    return HTTP_UNAUTHORIZED;
+}
+
+bool signature_spend(struct site *site, const struct signed_request *request)
+{
+    json_t *values = json_pack("{sI ss sI}", "uid", (json_int_t)request->uid, "nonce",
+                               request->nonce, "expires", (json_int_t)request->expires);
+    bool is_first = values && database_run(site->writer, SPEND, values) == 1;
+    json_decref(values);
+    return is_first;
+}
+
+int signature_try_daemon(const struct settings *settings, struct error *error)
+{
+    char *credential = NULL;
+    munge_ctx_t munge = context_for(settings);
+    munge_err_t result = munge ? munge_encode(&credential, munge, NULL, 0) : EMUNGE_NO_MEMORY;
+    if (result != EMUNGE_SUCCESS)
+        error_set(error, EIO, "cannot ask the MUNGE daemon: %s", reason_for(munge, result));
+    free(credential);
+    munge_ctx_destroy(munge);
+    return result == EMUNGE_SUCCESS ? 0 : -1;
+}
