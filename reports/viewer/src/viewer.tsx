@@ -11,6 +11,12 @@ export interface ViewerProps {
 
 export function Viewer({ payload, onHome }: ViewerProps): JSX.Element {
     if (isCompared(payload))
-        return <Compared key={`${payload.baseline.path}\n${payload.current.path}`} payload={payload} onHome={onHome} />;
+        return (
+            <Compared
+                key={`${payload.baseline.path}\n${payload.current.path}`}
+                payload={payload}
+                onHome={onHome}
+            />
+        );
     return <Workspace key={payload.current.path} payload={payload} onHome={onHome} />;
 }

@@ -99,7 +99,8 @@ export function axesFor(points: Points, lengths: Point): Pair<TimeAxis> {
     for (const to of [...points, lengths]) {
         const start = ends.at(-1) ?? 0;
         const length = bySide((side) => to[side] - from[side]);
-        for (const side of SIDES) segments[side].push({ start, profileStart: from[side], length: length[side] });
+        for (const side of SIDES)
+            segments[side].push({ start, profileStart: from[side], length: length[side] });
         ends.push(start + Math.max(length.baseline, length.current));
         from = to;
     }

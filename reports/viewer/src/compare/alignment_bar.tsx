@@ -12,7 +12,8 @@ function useUndoKeys(): void {
         const onKeyDown = (event: KeyboardEvent): void => {
             const isTyping = (event.target as HTMLElement).matches('input, textarea');
             const key = event.key.toLowerCase();
-            if (isTyping || !(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y')) return;
+            if (isTyping || !(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y'))
+                return;
             event.preventDefault();
             (key === 'y' || event.shiftKey ? redo : undo)?.();
         };
@@ -33,7 +34,11 @@ export function AlignmentBar(): JSX.Element {
                 {headline}
             </b>
             {warnings.length > 0 && (
-                <button class="warning" title={warnings.join('\n')} onClick={() => update({ tab: 'changes' })}>
+                <button
+                    class="warning"
+                    title={warnings.join('\n')}
+                    onClick={() => update({ tab: 'changes' })}
+                >
                     {isIncomplete ? 'A profile is incomplete' : plural(warnings.length, 'warning')}
                 </button>
             )}
@@ -49,7 +54,11 @@ export function AlignmentBar(): JSX.Element {
             >
                 Align automatically
             </button>
-            <button disabled={points.length === 0} title="Delete all alignment points" onClick={() => set([])}>
+            <button
+                disabled={points.length === 0}
+                title="Delete all alignment points"
+                onClick={() => set([])}
+            >
                 Delete all
             </button>
             <span class="choice">

@@ -17,25 +17,32 @@ import { SIDE_TITLES } from './comparison';
 
 const DRAG_PIXELS = 3;
 const KEY_STEP = 0.005; // of the longer run
-const HINT = 'Click a graph to add an alignment point, drag one to move it, right-click one to delete it';
+const HINT =
+    'Click a graph to add an alignment point, drag one to move it, right-click one to delete it';
 
 const longerOf = ({ lengths }: Aligned): number => Math.max(lengths.baseline, lengths.current) || 1;
-const placeOf = (aligned: Aligned, seconds: number): string => `${(100 * seconds) / longerOf(aligned)}%`;
+const placeOf = (aligned: Aligned, seconds: number): string =>
+    `${(100 * seconds) / longerOf(aligned)}%`;
 
 /** Adds a point unless one was pressed, and moves it until the button is let go: one action. */
 function startGesture(aligned: Aligned, side: Side, down: PointerEvent): void {
     if (down.button !== 0 || down.ctrlKey) return;
     const { left, width } = (down.currentTarget as HTMLElement).getBoundingClientRect();
-    const timeOf = ({ clientX }: PointerEvent): number => ((clientX - left) / width) * longerOf(aligned);
+    const timeOf = ({ clientX }: PointerEvent): number =>
+        ((clientX - left) / width) * longerOf(aligned);
     const pressed = (down.target as HTMLElement).dataset.point;
     const index = pressed ? Number(pressed) : indexAt(aligned.points, side, timeOf(down));
-    const start = pressed ? aligned.points : add(aligned.points, side, timeOf(down), aligned.lengths);
+    const start = pressed
+        ? aligned.points
+        : add(aligned.points, side, timeOf(down), aligned.lengths);
     if (!pressed && start === aligned.points) return;
 
     let points: Points = start;
     const stop = new AbortController();
-    const listen = <Type extends keyof WindowEventMap>(type: Type, act: (event: WindowEventMap[Type]) => void): void =>
-        addEventListener(type, act, { signal: stop.signal, capture: true });
+    const listen = <Type extends keyof WindowEventMap>(
+        type: Type,
+        act: (event: WindowEventMap[Type]) => void,
+    ): void => addEventListener(type, act, { signal: stop.signal, capture: true });
     const abandon = (): void => {
         stop.abort();
         aligned.preview(undefined);
@@ -65,7 +72,16 @@ function Handle({ side, index }: { side: Side; index: number }): JSX.Element {
     const seconds = points[index][side];
     const onKeyDown = (event: KeyboardEvent): void => {
         const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-        if (direction) set(move(points, index, side, seconds + direction * KEY_STEP * longerOf(aligned), lengths));
+        if (direction)
+            set(
+                move(
+                    points,
+                    index,
+                    side,
+                    seconds + direction * KEY_STEP * longerOf(aligned),
+                    lengths,
+                ),
+            );
         else if (event.key === 'Delete' || event.key === 'Backspace') set(remove(points, index));
     };
     return (
@@ -90,22 +106,42 @@ function RunRow({ side }: { side: Side }): JSX.Element {
     const activity = useView().metrics.find(({ key }) => key === ACTIVITY)!;
     const { stacked } = seriesOf(activity, profile.scope()) as Series;
     const longer = longerOf(aligned);
-    const axis = useMemo(() => new TimeAxis(TimeAxis.identity(profile.run.seconds).segments, longer), [profile]);
+    const axis = useMemo(
+        () => new TimeAxis(TimeAxis.identity(profile.run.seconds).segments, longer),
+        [profile],
+    );
 
     const explain = ({ buttons, target }: MouseEvent): JSX.Element | undefined => {
         const point = aligned.points[Number((target as HTMLElement).dataset.point)];
-        if (point) return <>{SIDES.map((each) => <div>{SIDE_TITLES[each]}: {formatTime(point[each], longer / 1000)}</div>)}</>;
+        if (point)
+            return (
+                <>
+                    {SIDES.map((each) => (
+                        <div>
+                            {SIDE_TITLES[each]}: {formatTime(point[each], longer / 1000)}
+                        </div>
+                    ))}
+                </>
+            );
         return buttons ? undefined : <RunFacts data={profile.data} />;
     };
     return (
-        <div class="alignment-row" role="group" aria-label={`${SIDE_TITLES[side]} run`} {...tooltip(explain)}>
+        <div
+            class="alignment-row"
+            role="group"
+            aria-label={`${SIDE_TITLES[side]} run`}
+            {...tooltip(explain)}
+        >
             <div class={`alignment-label ${side}`}>
                 <b>{SIDE_TITLES[side]}</b>
                 <span>
                     <bdi>{aligned.comparison[side].label}</bdi>
                 </span>
             </div>
-            <div class="alignment-graph" onPointerDown={(event) => startGesture(aligned, side, event)}>
+            <div
+                class="alignment-graph"
+                onPointerDown={(event) => startGesture(aligned, side, event)}
+            >
                 <Canvas
                     role="img"
                     aria-label={`Main thread activity of the ${side} run`}
@@ -136,7 +172,11 @@ function Links(): JSX.Element {
             ) : (
                 <svg aria-hidden>
                     {aligned.points.map(({ baseline, current }, index) => {
-                        const ends = { x1: placeOf(aligned, baseline), x2: placeOf(aligned, current), y2: '100%' };
+                        const ends = {
+                            x1: placeOf(aligned, baseline),
+                            x2: placeOf(aligned, current),
+                            y2: '100%',
+                        };
                         return (
                             <g key={index}>
                                 <line class="link" {...ends} />

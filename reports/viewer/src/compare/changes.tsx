@@ -12,18 +12,39 @@ import { type ChangeRow, type Format, type ListKey, secondsFormat, signed } from
 
 function totalColumn(rows: ChangeRow[], format: Format): Column {
     const change = (row: number): number => rows[row].total!.current - rows[row].total!.baseline;
-    return numberColumn('With callees', change, (value) => signed(value, format), 'The change in its time with the functions that it calls');
+    return numberColumn(
+        'With callees',
+        change,
+        (value) => signed(value, format),
+        'The change in its time with the functions that it calls',
+    );
 }
 
-function fromToColumn(title: string, pair: (row: number) => Pair<number | null>, format: Format): Column {
+function fromToColumn(
+    title: string,
+    pair: (row: number) => Pair<number | null>,
+    format: Format,
+): Column {
     const cell = (row: number): string => {
-        const [before, after] = [pair(row).baseline, pair(row).current].map((value) => (value === null ? '–' : format(value)));
+        const [before, after] = [pair(row).baseline, pair(row).current].map((value) =>
+            value === null ? '–' : format(value),
+        );
         return before === after ? after : `${before} → ${after}`;
     };
-    return { title, width: 170, class: 'number', help: 'For one rank, on average', cell, sortBy: (row) => pair(row).current ?? 0 };
+    return {
+        title,
+        width: 170,
+        class: 'number',
+        help: 'For one rank, on average',
+        cell,
+        sortBy: (row) => pair(row).current ?? 0,
+    };
 }
 
-const LISTS: Record<ListKey, { title: string; empty: string; columns(rows: ChangeRow[], format: Format): Column[] }> = {
+const LISTS: Record<
+    ListKey,
+    { title: string; empty: string; columns(rows: ChangeRow[], format: Format): Column[] }
+> = {
     functions: {
         title: 'Functions',
         empty: 'Nothing was sampled.',
@@ -37,7 +58,11 @@ const LISTS: Record<ListKey, { title: string; empty: string; columns(rows: Chang
         title: 'Lines',
         empty: 'No lines to compare: build both programs with -g.',
         columns: (rows, format) => [
-            textColumn('Line', (row) => rows[row].place + (rows[row].at!.current ? '' : ' (old)'), 1),
+            textColumn(
+                'Line',
+                (row) => rows[row].place + (rows[row].at!.current ? '' : ' (old)'),
+                1,
+            ),
             textColumn('Source', (row) => rows[row].source!, 5, 'code'),
             totalColumn(rows, format),
             textColumn('Function', (row) => rows[row].name, 2, 'muted'),
@@ -60,7 +85,10 @@ const LISTS: Record<ListKey, { title: string; empty: string; columns(rows: Chang
 };
 
 /** Goes to the code of a function of the current run, given its index or else its name. */
-export function showFunction({ profile, breakdown, showNode }: View, { index, name }: Pick<ChangeRow, 'index' | 'name'>): void {
+export function showFunction(
+    { profile, breakdown, showNode }: View,
+    { index, name }: Pick<ChangeRow, 'index' | 'name'>,
+): void {
     const func = index === undefined ? profile.func.name.indexOf(name) : (index ?? -1);
     if (func >= 0) showNode(breakdown.nodeFor(profile.functions(), func));
 }
@@ -86,7 +114,10 @@ export function Changes(): JSX.Element {
         () =>
             [...list.keys()].filter((row) => {
                 const { name, library, place, source, verdict } = list[row];
-                return (verdict === 'significant' || !onlySignificant) && matches([name, library, place, source].join('\n'));
+                return (
+                    (verdict === 'significant' || !onlySignificant) &&
+                    matches([name, library, place, source].join('\n'))
+                );
             }),
         [list, query, onlySignificant],
     );
@@ -118,7 +149,9 @@ export function Changes(): JSX.Element {
                     {warning}
                 </p>
             ))}
-            <WholeRunNote>Changes are of the main threads, over the whole of both runs.</WholeRunNote>
+            <WholeRunNote>
+                Changes are of the main threads, over the whole of both runs.
+            </WholeRunNote>
             <Table
                 key={key}
                 label={`Changes in ${key}`}
@@ -136,7 +169,9 @@ export function Changes(): JSX.Element {
                     showRow(view, list[row]);
                 }}
             />
-            {comparison.omitted[key] > 0 && <Note>{plural(comparison.omitted[key], 'smaller change')} left out.</Note>}
+            {comparison.omitted[key] > 0 && (
+                <Note>{plural(comparison.omitted[key], 'smaller change')} left out.</Note>
+            )}
         </>
     );
 }

@@ -3,16 +3,39 @@ import type { JSX } from 'preact';
 import { ratio } from '../format';
 import { type Column, numberColumn } from '../ui/table';
 import { type Pair, SIDES } from './alignment';
-import { type Change, directionOf, type Format, formatRelative, SIDE_TITLES, signed, type Verdict, VERDICTS } from './comparison';
+import {
+    type Change,
+    directionOf,
+    type Format,
+    formatRelative,
+    SIDE_TITLES,
+    signed,
+    type Verdict,
+    VERDICTS,
+} from './comparison';
 
 /** From the middle: to the right if slower. The pale band is the margin. */
-function ChangeBar({ row, full, format }: { row: Change; full: number; format: Format }): JSX.Element {
+function ChangeBar({
+    row,
+    full,
+    format,
+}: {
+    row: Change;
+    full: number;
+    format: Format;
+}): JSX.Element {
     const half = (seconds: number): number => 50 * Math.min(ratio(Math.abs(seconds), full), 1);
     const left = row.change > 0 ? 50 : 50 - half(row.change);
     return (
         <span class="change-bar" title={`A change of over ${format(row.margin)} is significant`}>
-            <i class="margin" style={{ left: `${50 - half(row.margin)}%`, width: `${2 * half(row.margin)}%` }} />
-            <i class={`${directionOf(row.change)} ${row.verdict}`} style={{ left: `${left}%`, width: `${half(row.change)}%` }} />
+            <i
+                class="margin"
+                style={{ left: `${50 - half(row.margin)}%`, width: `${2 * half(row.margin)}%` }}
+            />
+            <i
+                class={`${directionOf(row.change)} ${row.verdict}`}
+                style={{ left: `${left}%`, width: `${half(row.change)}%` }}
+            />
         </span>
     );
 }
@@ -21,12 +44,23 @@ export function changeColumns(rows: Change[], format: Format): Column[] {
     const full = Math.abs(rows[0]?.change ?? 0);
     return [
         {
-            ...numberColumn('Change', (row) => rows[row].change, format, 'In its own time, for one rank on average'),
+            ...numberColumn(
+                'Change',
+                (row) => rows[row].change,
+                format,
+                'In its own time, for one rank on average',
+            ),
             cell: (row) => (
-                <span class={`change ${directionOf(rows[row].change)} ${rows[row].verdict}`}>{signed(rows[row].change, format)}</span>
+                <span class={`change ${directionOf(rows[row].change)} ${rows[row].verdict}`}>
+                    {signed(rows[row].change, format)}
+                </span>
             ),
         },
-        { title: 'Faster | slower', width: 132, cell: (row) => <ChangeBar row={rows[row]} full={full} format={format} /> },
+        {
+            title: 'Faster | slower',
+            width: 132,
+            cell: (row) => <ChangeBar row={rows[row]} full={full} format={format} />,
+        },
         {
             title: 'By',
             width: 64,

@@ -7,7 +7,13 @@ import './compare.css';
 import type { ComparedPayload } from './comparison';
 import { PairedMetric } from './paired_metric';
 
-export function Compared({ payload, onHome }: { payload: ComparedPayload; onHome?: () => void }): JSX.Element {
+export function Compared({
+    payload,
+    onHome,
+}: {
+    payload: ComparedPayload;
+    onHome?: () => void;
+}): JSX.Element {
     const aligned = useNewAligned(payload);
     return (
         <AlignedContext.Provider value={aligned}>

@@ -35,7 +35,8 @@ export interface StackChange extends Change {
 }
 
 export interface Comparison
-    extends Record<ListKey, ChangeRow[]>,
+    extends
+        Record<ListKey, ChangeRow[]>,
         Pair<{ label: string; complete: boolean; partial: boolean }> {
     headline: string;
     warnings: string[];
@@ -48,7 +49,12 @@ export interface Comparison
     scaling: {
         summary: string;
         ideal: number;
-        functions: (Pair<number> & { name: string; speedup: number; lost: number; verdict: Verdict })[];
+        functions: (Pair<number> & {
+            name: string;
+            speedup: number;
+            lost: number;
+            verdict: Verdict;
+        })[];
     } | null;
     alignment: Point[];
 }
@@ -64,9 +70,15 @@ export const isCompared = (payload: Payload): payload is ComparedPayload =>
 export const SIDE_TITLES: Pair<string> = { baseline: 'Baseline', current: 'Current' };
 
 export const VERDICTS: Record<Verdict, { title: string; help: string }> = {
-    sampling: { title: 'within sampling error', help: 'The chance of where samples fell explains as much.' },
+    sampling: {
+        title: 'within sampling error',
+        help: 'The chance of where samples fell explains as much.',
+    },
     noise: { title: 'within noise', help: 'Two runs of unchanged code can differ as much.' },
-    significant: { title: 'significant', help: 'More than sampling error and run-to-run noise together.' },
+    significant: {
+        title: 'significant',
+        help: 'More than sampling error and run-to-run noise together.',
+    },
 };
 
 export type Format = (value: number) => string;
@@ -84,12 +96,18 @@ export function signed(value: number, format: Format): string {
 }
 
 /** Code that one run shows and the other does not may just have been missed. */
-export function formatRelative({ baseline, current, verdict }: Pair<number> & { verdict?: Verdict }): string {
+export function formatRelative({
+    baseline,
+    current,
+    verdict,
+}: Pair<number> & { verdict?: Verdict }): string {
     if (verdict === 'sampling' && !(baseline && current)) return '';
     if (baseline === 0) return current > 0 ? 'new' : '';
     if (current === 0) return 'gone';
     const factor = current / baseline;
-    return factor >= 11 ? `×${factor.toFixed(0)}` : signed(factor - 1, (size) => `${(100 * size).toFixed(0)}%`);
+    return factor >= 11
+        ? `×${factor.toFixed(0)}`
+        : signed(factor - 1, (size) => `${(100 * size).toFixed(0)}%`);
 }
 
 /** The name of a CSS variable, and of a class. */

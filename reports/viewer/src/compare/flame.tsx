@@ -11,7 +11,16 @@ import { useView } from '../view';
 import { useAligned } from './aligned';
 import { SIDES } from './alignment';
 import { showFunction } from './changes';
-import { directionOf, type Format, formatRelative, secondsFormat, SIDE_TITLES, signed, type StackChange, VERDICTS } from './comparison';
+import {
+    directionOf,
+    type Format,
+    formatRelative,
+    secondsFormat,
+    SIDE_TITLES,
+    signed,
+    type StackChange,
+    VERDICTS,
+} from './comparison';
 
 function describe(stack: StackChange, format: Format): JSX.Element {
     const remarks = [formatRelative(stack), VERDICTS[stack.verdict].title].filter(Boolean);
@@ -31,7 +40,12 @@ function describe(stack: StackChange, format: Format): JSX.Element {
 }
 
 /** The colour deepens with the share of the path's time that came or went. */
-function paint(context: CanvasRenderingContext2D, box: Box, stack: StackChange, isMatch: boolean): void {
+function paint(
+    context: CanvasRenderingContext2D,
+    box: Box,
+    stack: StackChange,
+    isMatch: boolean,
+): void {
     const share = ratio(Math.abs(stack.change), Math.max(stack.baseline, stack.current));
     const depth = { sampling: 0.2, noise: 0.14, significant: 0.3 + 0.35 * share }[stack.verdict];
     context.globalAlpha = isMatch ? depth : 0.04;
@@ -46,8 +60,14 @@ export function DifferentialFlame(): JSX.Element {
     const { stacks, omitted } = comparison;
     const format = secondsFormat(comparison);
     const side = SIDES.find((each) => each === state.get('widths'));
-    const tree = useMemo(() => new Tree(Int32Array.from(stacks, ({ parent }) => parent ?? -1)), [stacks]);
-    const weights = useMemo(() => stacks.map((stack) => (side ? stack[side] : stack.baseline + stack.current)), [stacks, side]);
+    const tree = useMemo(
+        () => new Tree(Int32Array.from(stacks, ({ parent }) => parent ?? -1)),
+        [stacks],
+    );
+    const weights = useMemo(
+        () => stacks.map((stack) => (side ? stack[side] : stack.baseline + stack.current)),
+        [stacks, side],
+    );
     const focus = readIndex(state, 'flame-diff', tree.count);
     const [chosen, choose] = useState(-1);
     if (stacks.length === 0) return <Empty>Nothing was sampled.</Empty>;
@@ -64,7 +84,11 @@ export function DifferentialFlame(): JSX.Element {
                 </button>
                 <Choice
                     label="Widths"
-                    options={[['', 'Both runs'], ['baseline', 'Baseline'], ['current', 'Current']]}
+                    options={[
+                        ['', 'Both runs'],
+                        ['baseline', 'Baseline'],
+                        ['current', 'Current'],
+                    ]}
                     value={side ?? ''}
                     onChange={(widths) => update({ widths })}
                 />
@@ -72,7 +96,8 @@ export function DifferentialFlame(): JSX.Element {
                     Width is time. <Swatch colour="slower" />
                     slower, <Swatch colour="faster" />
                     faster; pale within noise, grey within sampling error. Double-click to zoom.
-                    {omitted.stacks > 0 && ` The ${omitted.stacks} lightest paths count in their callers.`}
+                    {omitted.stacks > 0 &&
+                        ` The ${omitted.stacks} lightest paths count in their callers.`}
                 </span>
             </div>
             <WholeRunNote>These are the main threads, over the whole of both runs.</WholeRunNote>
@@ -81,7 +106,9 @@ export function DifferentialFlame(): JSX.Element {
                 tree={tree}
                 weights={weights}
                 name={label}
-                paint={(context, box) => paint(context, box, stacks[box.frame], matches(stacks[box.frame].name))}
+                paint={(context, box) =>
+                    paint(context, box, stacks[box.frame], matches(stacks[box.frame].name))
+                }
                 inputs={[query]}
                 describe={(frame) => describe(stacks[frame], format)}
                 chosen={chosen}

@@ -19,7 +19,11 @@ export function record<State>(history: History<State>, present: State): History<
 export function undo<State>(history: History<State>): History<State> {
     const { past, present, future } = history;
     if (past.length === 0) return history;
-    return { past: past.slice(0, -1), present: past[past.length - 1], future: [present, ...future] };
+    return {
+        past: past.slice(0, -1),
+        present: past[past.length - 1],
+        future: [present, ...future],
+    };
 }
 
 export function redo<State>(history: History<State>): History<State> {

@@ -17,11 +17,20 @@ function selectedSeconds(view: View, { axes }: Aligned, side: Side): number {
 }
 
 function formatDifference({ baseline, current }: Pair<number>, { unit }: Metric): string {
-    const format = (size: number): string => (unit === '%' ? `${size.toFixed(1)} pt` : formatValue(size, unit));
+    const format = (size: number): string =>
+        unit === '%' ? `${size.toFixed(1)} pt` : formatValue(size, unit);
     return Number.isNaN(current - baseline) ? '' : signed(current - baseline, format);
 }
 
-function MeanFacts({ side, metric, mean }: { side: Side; metric: Metric; mean: number }): JSX.Element {
+function MeanFacts({
+    side,
+    metric,
+    mean,
+}: {
+    side: Side;
+    metric: Metric;
+    mean: number;
+}): JSX.Element {
     const view = useView();
     const aligned = useAligned();
     const scope = scopeIn(aligned.profiles[side], view);
@@ -41,7 +50,9 @@ function MeanFacts({ side, metric, mean }: { side: Side; metric: Metric; mean: n
                       ? `${what} ${formatValue(mean, metric.unit)} over ${whose}, in the ${formatSeconds(seconds)} of this run that are selected.`
                       : 'The selection lies in a gap of this run.'}
             </div>
-            {view.scope.rank && !scope.rank && <div class="muted">It keeps no detail of rank {view.scope.rank.rank}.</div>}
+            {view.scope.rank && !scope.rank && (
+                <div class="muted">It keeps no detail of rank {view.scope.rank.rank}.</div>
+            )}
         </>
     );
 }
@@ -50,7 +61,9 @@ function DifferenceFacts({ metric, means }: { metric: Metric; means: Pair<number
     const view = useView();
     const aligned = useAligned();
     const seconds = bySide((side) => selectedSeconds(view, aligned, side));
-    const totals = bySide((side) => formatValue(means[side] * seconds[side], metric.unit.slice(0, -2)));
+    const totals = bySide((side) =>
+        formatValue(means[side] * seconds[side], metric.unit.slice(0, -2)),
+    );
     const ranks = bySide((side) => aligned.profiles[side].run.processes);
     const relative = means.baseline > 0 && means.current > 0 ? ` (${formatRelative(means)})` : '';
     return (
@@ -70,7 +83,8 @@ function DifferenceFacts({ metric, means }: { metric: Metric; means: Pair<number
             )}
             {ranks.baseline !== ranks.current && (
                 <div class="muted">
-                    The means are for one rank: of {ranks.baseline} in the baseline, and of {ranks.current} now.
+                    The means are for one rank: of {ranks.baseline} in the baseline, and of{' '}
+                    {ranks.current} now.
                 </div>
             )}
         </>
@@ -82,12 +96,19 @@ export function PairedMetric({ metric, height }: MetricRowProps): JSX.Element {
     const { profiles, axes } = useAligned();
     const title = metricTitle(view, metric);
     const means = bySide((side) => selectionMean(view, profiles[side], axes[side], metric));
-    const top = Math.max(...SIDES.map((side) => graphTop(view, profiles[side], axes[side], metric)));
+    const top = Math.max(
+        ...SIDES.map((side) => graphTop(view, profiles[side], axes[side], metric)),
+    );
     const difference = formatDifference(means, metric);
     const mean = (side: Side): JSX.Element => (
-        <span class={`paired-mean ${side}`} {...tooltip(() => <MeanFacts side={side} metric={metric} mean={means[side]} />)}>
+        <span
+            class={`paired-mean ${side}`}
+            {...tooltip(() => <MeanFacts side={side} metric={metric} mean={means[side]} />)}
+        >
             {formatValue(means[side], metric.unit)}
-            {view.scope.rank && !scopeIn(profiles[side], view).rank && <span class="muted"> (all ranks)</span>}
+            {view.scope.rank && !scopeIn(profiles[side], view).rank && (
+                <span class="muted"> (all ranks)</span>
+            )}
         </span>
     );
     return (
@@ -101,7 +122,10 @@ export function PairedMetric({ metric, height }: MetricRowProps): JSX.Element {
                 <div>
                     {mean('current')}
                     {difference && (
-                        <span class="paired-difference" {...tooltip(() => <DifferenceFacts metric={metric} means={means} />)}>
+                        <span
+                            class="paired-difference"
+                            {...tooltip(() => <DifferenceFacts metric={metric} means={means} />)}
+                        >
                             {difference}
                         </span>
                     )}
@@ -109,7 +133,12 @@ export function PairedMetric({ metric, height }: MetricRowProps): JSX.Element {
             </div>
             <div>
                 {SIDES.map((side) => (
-                    <div key={side} class={`paired-graph ${side}`} role="group" aria-label={SIDE_TITLES[side]}>
+                    <div
+                        key={side}
+                        class={`paired-graph ${side}`}
+                        role="group"
+                        aria-label={SIDE_TITLES[side]}
+                    >
                         <MetricGraph
                             profile={profiles[side]}
                             axis={axes[side]}

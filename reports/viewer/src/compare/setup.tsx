@@ -15,14 +15,18 @@ const wordsOf = (text: string): string[] => text.split(/([ /])/);
 function Marked({ text, other }: { text: string; other: string }): JSX.Element {
     const shared = new Set([' ', '/', ...wordsOf(other)]);
     if (!text) return <span class="muted">unknown</span>;
-    return <>{wordsOf(text).map((word) => (shared.has(word) || !word ? word : <mark>{word}</mark>))}</>;
+    return (
+        <>{wordsOf(text).map((word) => (shared.has(word) || !word ? word : <mark>{word}</mark>))}</>
+    );
 }
 
 export function Setup(): JSX.Element {
     const { matches } = useView();
     const { comparison } = useAligned();
     const group = (title: string, differs: boolean): JSX.Element => {
-        const rows = comparison.setup.filter((row) => row.differs === differs && matches(Object.values(row).join('\n')));
+        const rows = comparison.setup.filter(
+            (row) => row.differs === differs && matches(Object.values(row).join('\n')),
+        );
         return (
             <tbody aria-label={title}>
                 <tr>
@@ -72,7 +76,10 @@ export function Scaling(): JSX.Element {
     const { comparison } = useAligned();
     const { summary, ideal, functions } = comparison.scaling!;
     const format = secondsFormat(comparison);
-    const rows = useMemo(() => [...functions.keys()].filter((row) => view.matches(functions[row].name)), [view.query]);
+    const rows = useMemo(
+        () => [...functions.keys()].filter((row) => view.matches(functions[row].name)),
+        [view.query],
+    );
     const [chosen, choose] = useState(-1);
     return (
         <>
@@ -82,11 +89,26 @@ export function Scaling(): JSX.Element {
                 empty="Every function scaled, as far as the samples can tell."
                 rows={rows}
                 columns={[
-                    numberColumn('Lost', (row) => functions[row].lost, format, 'In the larger run, against perfect scaling'),
-                    numberColumn('Speed-up', (row) => functions[row].speedup, (value) => value.toFixed(2), `The ideal is ${Number(ideal.toFixed(2))}`),
+                    numberColumn(
+                        'Lost',
+                        (row) => functions[row].lost,
+                        format,
+                        'In the larger run, against perfect scaling',
+                    ),
+                    numberColumn(
+                        'Speed-up',
+                        (row) => functions[row].speedup,
+                        (value) => value.toFixed(2),
+                        `The ideal is ${Number(ideal.toFixed(2))}`,
+                    ),
                     ...sideColumns(functions, format),
                     verdictColumn(functions),
-                    textColumn('Function that stopped scaling', (row) => functions[row].name, 5, 'code'),
+                    textColumn(
+                        'Function that stopped scaling',
+                        (row) => functions[row].name,
+                        5,
+                        'code',
+                    ),
                 ]}
                 chosen={chosen}
                 onChoose={(row) => {

@@ -7,7 +7,13 @@ import { Scaling, Setup } from './setup';
 
 export const COMPARISON_TABS: Tab[] = [
     { key: 'changes', title: 'Changes', content: Changes, shown: isCompared, isTall: true },
-    { key: 'flame-diff', title: 'Flame Difference', content: DifferentialFlame, shown: isCompared, isTall: true },
+    {
+        key: 'flame-diff',
+        title: 'Flame Difference',
+        content: DifferentialFlame,
+        shown: isCompared,
+        isTall: true,
+    },
     {
         key: 'scaling',
         title: 'Scaling',
