@@ -14,9 +14,8 @@
 #define TEXT_OF(number) #number
 #define EXPANDED_TEXT_OF(macro) TEXT_OF(macro)
 
-/* Small pages, because most tables of a small profile would leave a large one nearly empty. */
 #define SQL_SETTINGS                                                                               \
-    "PRAGMA page_size = 1024; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; BEGIN;"       \
+    "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; BEGIN;"                                \
     "PRAGMA application_id = " EXPANDED_TEXT_OF(                                                   \
         MAP_APPLICATION_ID) ";"                                                                    \
                             "PRAGMA user_version = " EXPANDED_TEXT_OF(MAP_VERSION) ";"
@@ -188,12 +187,20 @@ static void write_timelines(struct rows *rows, const struct map_content *content
     }
 }
 
+/* Most tables of a small profile would leave a large page nearly empty, and the long rows of many
+ * ranks would waste the end of each small one. */
+static const char *page_size_setting(const struct digest *digest)
+{
+    return digest->ranks.count < 8192 ? "PRAGMA page_size = 1024" : "PRAGMA page_size = 4096";
+}
+
 static int write_database(int fd, void *context)
 {
     const struct map_content *content = context;
     struct database database;
     struct rows rows = {.result = database_open(&database, fd, true)};
     rows.connection = database.connection;
+    rows_execute(&rows, page_size_setting(content->digest));
     rows_execute(&rows, SQL_SETTINGS SCHEMA_TABLES SCHEMA_VIEWS);
     write_run(&rows, content);
     write_notes(&rows, content->digest);

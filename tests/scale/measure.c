@@ -1,5 +1,6 @@
-/* Does one thing to packs, and prints its wall seconds, CPU seconds and peak memory in bytes.
+/* Does one step of the merge, and prints its wall seconds, CPU seconds and peak memory in bytes.
  *
+ *   measure pack OUT.pack SPOOL...
  *   measure decompress PACK...
  *   measure merge THREADS OUT.map PACK...      0 threads leaves the choice to the merge */
 #include <stdio.h>
@@ -25,9 +26,11 @@ static int decompress_packs(char **paths, size_t count, struct error *error)
 int main(int argc, char **argv)
 {
     double start = now();
-    struct error error = {"usage: measure decompress|merge THREADS OUT.map PACK..."};
+    struct error error = {"usage: measure pack|decompress|merge ARGUMENT..."};
     int status = -1;
-    if (argc > 2 && strcmp(argv[1], "decompress") == 0) {
+    if (argc > 3 && strcmp(argv[1], "pack") == 0) {
+        status = pack_write((const char *const *)argv + 3, argc - 3, argv[2], &error);
+    } else if (argc > 2 && strcmp(argv[1], "decompress") == 0) {
         status = decompress_packs(argv + 2, argc - 2, &error);
     } else if (argc > 4 && strcmp(argv[1], "merge") == 0) {
         struct merge_options options = {.threads = strtoul(argv[2], NULL, 10)};

@@ -14,9 +14,9 @@ record_lammps() {
 
 # totals_in FILE.map: the lines that `multiply` prints, sorted.
 totals_in() {
-    local kind sql=''
-    for kind in $(sqlite3 -readonly "$1" 'SELECT DISTINCT kind FROM activity'); do
-        for kind in "$kind" "worker_$kind"; do
+    local activity kind sql=''
+    for activity in $(sqlite3 -readonly "$1" 'SELECT DISTINCT kind FROM activity'); do
+        for kind in "$activity" "worker_$activity"; do
             sql+="SELECT 'ranks.$kind', sum(${kind}_ns) FROM map_ranks;
                   SELECT 'nodes.$kind', sum(${kind}_ns) FROM map_nodes;"
         done
