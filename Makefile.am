@@ -2,6 +2,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -include config.h \
 	-DMAP_BINDIR='"$(bindir)"' -DMAP_PKGLIBDIR='"$(pkglibdir)"' \
 	-DMAP_PKGLIBEXECDIR='"$(pkglibexecdir)"' -DMAP_SYSCONFDIR='"$(sysconfdir)"'
 AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
+ARFLAGS = cr
 
 # The sampler and the plugin are loaded by path and have no ABI to version, so they are built as
 # programs linked with -shared, without libtool.
@@ -26,8 +27,10 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 dist_man1_MANS =
-EXTRA_DIST = LICENSE README.md docs contrib .npmrc eslint.config.js package.json package-lock.json \
-	playwright.config.ts tsconfig.json
+
+# A whole folder is named only if a build in the tree leaves nothing in it.
+EXTRA_DIST = LICENSE README.md docs contrib/cluster contrib/demo contrib/examples contrib/packages \
+	.npmrc eslint.config.js package.json package-lock.json playwright.config.ts tsconfig.json
 
 include common/Makemodule.am
 include sampler/Makemodule.am
@@ -44,4 +47,5 @@ include control/Makemodule.am
 include cli/Makemodule.am
 include spank/Makemodule.am
 include contrib/map-site/Makemodule.am
+include contrib/packaging/Makemodule.am
 include tests/Makemodule.am

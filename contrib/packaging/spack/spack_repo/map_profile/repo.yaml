@@ -1,0 +1,3 @@
+repo:
+  namespace: map_profile
+  api: v2.0
