@@ -6,7 +6,8 @@
 
 #include "tests/programs/work.h"
 
-namespace {
+namespace
+{
 
 struct Unit {
     Unit()
