@@ -43,5 +43,6 @@ AC_MSG_NOTICE([
   Site server:   $with_site_server
   PMIx identity: $with_pmix
   Viewer server: $with_server
+  Zydis:         $with_zydis
   Unit tests:    $have_cmocka
 ])
