@@ -42,6 +42,8 @@ AC_MSG_NOTICE([
   Site client:   $with_site
   Site server:   $with_site_server
   PMIx identity: $with_pmix
+  NVIDIA GPUs:   $with_cuda
+  AMD GPUs:      $with_rocm
   Viewer server: $with_server
   Zydis:         $with_zydis
   Unit tests:    $have_cmocka

@@ -29,7 +29,7 @@ static const struct option_spec options[OPTION_COUNT] = {
     [OPTION_REPORT] = {"--report", NULL, "TYPES",
                        "also write reports: txt, html, csv, json, summary"},
     [OPTION_OUTPUT] = {"--output", "-o", "PATH", "the .map file's name, or a directory for it"},
-    [OPTION_SHOW] = {"--show", NULL, "VIEW", "one of" VIEWS(LISTED_VIEW)},
+    [OPTION_SHOW] = {"--show", NULL, "VIEW", "print one of these:\n     " VIEWS(LISTED_VIEW)},
     [OPTION_EXPORT] = {"--export", NULL, "OUT",
                        "convert, by OUT's extension:" EXPORT_FORMATS(LISTED_FORMAT) " .html"},
     [OPTION_MERGE] = {"--merge", NULL, "DIR", "finish a profile whose merge was interrupted"},

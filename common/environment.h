@@ -3,6 +3,9 @@
 #define COMMON_ENVIRONMENT_H
 
 #define SAMPLER_LIBRARY_NAME "libmap-sampler.so"
+#define CUDA_MODULE_NAME "libmap-cuda.so"
+#define HIP_MODULE_NAME "libmap-hip.so"
+#define HIP_RUNTIME_NAME "libamdhip64.so"
 
 /* An existing directory of the user's, on node-local storage. Without it the sampler is off. */
 #define ENV_SPOOL_DIRECTORY "MAP_SPOOL_DIRECTORY"
@@ -35,5 +38,12 @@
 #define ENV_COUNTERS "MAP_SAMPLER_COUNTERS"       /* 0: leave the hardware counters alone */
 #define ENV_OUTPUT "MAP_SAMPLER_OUTPUT" /* 0: keep the program's output out of the profile */
 #define ENV_SHIELD_WAITS "MAP_SAMPLER_SHIELD_WAITS"
+#define ENV_GPU "MAP_SAMPLER_GPU" /* 0: leave CUDA and HIP alone */
+
+/* Public, under this name only: the path of the libcupti to load. */
+#define ENV_CUPTI "MAP_SAMPLER_CUPTI"
+
+/* NVIDIA's: a library that the driver loads as it starts. The sampler sets it to our module. */
+#define ENV_CUDA_HOOK "CUDA_INJECTION64_PATH"
 
 #endif

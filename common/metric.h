@@ -26,7 +26,10 @@ enum metric_kind {
     X(INSTRUCTIONS, "instructions", COUNTER, "instructions", "Main-thread instructions")           \
     X(CACHE_MISSES, "cache_misses", COUNTER, "misses", "Main-thread last-level cache misses")      \
     X(CPU_ENERGY, "cpu_energy", COUNTER, "uJ", "Energy of the node's CPUs")                        \
-    X(NODE_ENERGY, "node_energy", COUNTER, "uJ", "Energy of the whole node")
+    X(NODE_ENERGY, "node_energy", COUNTER, "uJ", "Energy of the whole node")                       \
+    X(GPU_BUSY, "gpu_busy", COUNTER, "ns", "GPU utilization")                                      \
+    X(GPU_MEMORY, "gpu_memory", GAUGE, "B", "GPU memory")                                          \
+    X(GPU_ENERGY, "gpu_energy", COUNTER, "uJ", "Energy of each GPU")
 
 enum metric {
 #define X(constant, name, kind, unit, title) METRIC_##constant,

@@ -11,6 +11,8 @@
 
 #include <stdint.h>
 
+#include "common/spool_gpu.h"
+
 #define SPOOL_MAGIC "MAPSPOOL"
 #define SPOOL_VERSION 1
 #define SPOOL_SUFFIX ".spool" /* named PID-NANOSECONDS.spool; until its header is whole, .new */
@@ -138,8 +140,9 @@ struct spool_header {
 };
 
 enum spool_call_flag {
-    CALL_IS_MPI = 1 << 0,     /* belongs in `mpi_calls`; otherwise a C library call */
-    CALL_IS_METADATA = 1 << 1 /* I/O that moves no data: open, close, stat, seek and the like */
+    CALL_IS_MPI = 1 << 0,      /* belongs in `mpi_calls`; otherwise a C library call */
+    CALL_IS_METADATA = 1 << 1, /* I/O that moves no data: open, close, stat, seek and the like */
+    CALL_IS_GPU = 1 << 2       /* of CUDA or HIP */
 };
 
 /* A wrapped function. Its index means nothing outside this spool: match by name. */
@@ -271,11 +274,13 @@ struct spool {
     struct spool_file files[SPOOL_FILES];
     struct spool_cpus cpus;
     struct spool_output outputs[SPOOL_STREAMS];
+    struct spool_gpu gpu;
     struct spool_module modules[SPOOL_MODULES];
     char paths[SPOOL_PATH_BYTES];
     struct spool_node nodes[SPOOL_NODES];
     struct spool_timeline timelines[2];
     struct spool_cells cells[2];
+    struct spool_gpu_tables gpu_tables;
 };
 
 #endif

@@ -12,6 +12,15 @@ void put_number(byte_array *out, uint64_t number);
 void put_bytes(byte_array *out, const void *bytes, size_t size);
 void put_sized(byte_array *out, const void *bytes, size_t size); /* the size, then the bytes */
 
+#define PUT_NUMBERS(out, ...)                                                                      \
+    put_numbers(out, (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
+
+static inline void put_numbers(byte_array *out, const uint64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put_number(out, numbers[i]);
+}
+
 /* Appends one frame that states its size and carries a checksum. */
 void put_compressed(byte_array *out, const void *bytes, size_t size);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "merge/gpu_use.h"
 #include "merge/outliers.h"
 
 enum {
@@ -45,6 +46,7 @@ void rank_free(struct rank *rank)
     free(rank->usage.items);
     free(rank->output.items);
     free(rank->calls.items);
+    gpu_use_free(rank->gpu);
     *rank = (struct rank){0};
 }
 

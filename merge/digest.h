@@ -137,6 +137,7 @@ struct rank {
     byte_array usage;  /* see usage.h */
     byte_array output; /* see output.h */
     ARRAY(struct call_counts) calls;
+    struct gpu_use *gpu; /* see gpu_use.h; NULL with no sign of a GPU */
 };
 
 struct digest {

@@ -1,5 +1,6 @@
 /* Reducing two digests to one. */
 #include "merge/digest.h"
+#include "merge/gpu_use.h"
 
 /* For each number in `from`, the number of the same thing in `into`. */
 struct renumbering {
@@ -100,6 +101,7 @@ static void move_rank(const struct renumbering *map, struct rank *rank)
     for (size_t i = 0; i < rank->calls.count; i++)
         rank->calls.items[i].call = map->calls[rank->calls.items[i].call];
     cells_restate(&rank->cells, map->nodes, map->into->level - map->from->level);
+    gpu_use_renumber(rank->gpu, map->from, map->into, map->nodes);
     digest_add_rank(map->into, rank);
 }
 

@@ -34,6 +34,7 @@ struct merger {
     struct batch run;
     size_t ranks_reduced;
     struct usage usage;
+    struct gpu_use *gpu;
     ARRAY(struct spool_call_counts) call_counts; /* for each of the digest's calls */
 };
 
@@ -57,6 +58,7 @@ static void reduce_rank(struct merger *merger, struct rank *rank)
                     "A damaged record of sizes, files and CPUs was cut short.");
     free(rank->usage.items);
     rank->usage = (byte_array){0};
+    gpu_use_add(merger->gpu, rank, &merger->run.digest);
 
     for (size_t i = 0; i < rank->calls.count; i++)
         call_counts_add(&merger->call_counts.items[rank->calls.items[i].call],
@@ -160,6 +162,7 @@ static int write_profile(struct merger *merger, const struct merge_options *opti
     instruction_spread(merger->run.spread, digest);
     struct stacks stacks;
     stacks_build(&stacks, digest);
+    gpu_use_finish(merger->gpu, stacks.shown, digest);
     struct regions regions;
     regions_find(&regions, &stacks, digest);
     struct outcome outcome;
@@ -183,6 +186,7 @@ static int write_profile(struct merger *merger, const struct merge_options *opti
         .regions = &regions,
         .spread = merger->run.spread,
         .usage = &merger->usage,
+        .gpu = merger->gpu,
         .sources = sources,
         .call_counts = merger->call_counts.items,
     };
@@ -202,6 +206,7 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
     struct merger merger = {.options = options, .pack_count = pack_count};
     batch_init(&merger.run, 0);
     usage_init(&merger.usage);
+    merger.gpu = gpu_use_create(0);
     take_in_packs(&merger, pack_paths);
 
     int status;
@@ -216,6 +221,7 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
     int code = errno;
     batch_free(&merger.run);
     usage_free(&merger.usage);
+    gpu_use_free(merger.gpu);
     free(merger.inputs.items);
     free(merger.call_counts.items);
     errno = code;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "merge/file.h"
+#include "merge/gpu_use.h"
 #include "merge/outcome.h"
 #include "merge/resolve.h"
 
@@ -80,6 +81,50 @@ static void note_flags(struct digest *digest)
     }
 }
 
+static void note_gpu_ranks(struct digest *digest, enum gpu_flag flag, bool needs_absence,
+                           const char *text)
+{
+    struct rank_list list = {0};
+    for (size_t i = 0; i < digest->ranks.count; i++) {
+        const struct rank *rank = &digest->ranks.items[i];
+        if (rank->gpu && (rank->gpu->flags & flag) &&
+            (!needs_absence || rank->gpu->absence[GPU_TRACE]))
+            rank_list_add(&list, rank->rank, rank->rank + 1);
+    }
+    note_list(digest, &list, text);
+}
+
+static void note_gpus(struct digest *digest)
+{
+    const char *absence = gpu_commonest_absence(digest, GPU_TRACE);
+    char *text = memory_format("recorded no GPU kernels, transfers or waits, because %s",
+                               absence ? absence : "");
+    note_gpu_ranks(digest, GPU_ATTACHED, true, text);
+    free(text);
+    note_gpu_ranks(digest, GPU_STACKS_LOST, false,
+                   "had too many different GPU kernels and stacks, so some have no line or name");
+    note_gpu_ranks(
+        digest, GPU_NOT_FLUSHED, false,
+        "got no answer from the GPU runtime at exit, so the last kernels may be missing");
+    uint64_t dropped = 0;
+    uint64_t untimed = 0;
+    for (const struct rank *rank = digest->ranks.items;
+         rank < digest->ranks.items + digest->ranks.count; rank++) {
+        dropped = saturating_add(dropped, rank->gpu ? rank->gpu->dropped : 0);
+        untimed = saturating_add(untimed, rank->gpu ? rank->gpu->untimed : 0);
+    }
+    if (dropped)
+        digest_note(digest,
+                    "GPU records dropped for want of buffers: %" PRIu64
+                    ". The counts of kernels and transfers lack them.",
+                    dropped);
+    if (untimed)
+        digest_note(digest,
+                    "GPU kernels and transfers that are counted but have no time, as when "
+                    "they outlast the program: %" PRIu64 ".",
+                    untimed);
+}
+
 static bool is_notable(const struct stacks *stacks, summed_ns ns)
 {
     return ns >= NOTABLE_NS && ns >= NOTABLE_SHARE * stacks->main_ns;
@@ -153,6 +198,7 @@ void notes_add_findings(struct digest *digest, const struct outcome *outcome,
     note_ranks(digest, outcome->ranks_missing, "left no data");
     note_endings(digest);
     note_flags(digest);
+    note_gpus(digest);
     if (outcome->was_paused)
         digest_note(digest, "Sampling was paused on request, so this is only a part of the run.");
     if (!outcome->has_mpi_bytes)

@@ -1,6 +1,7 @@
 /* Reads what pack_encode.c wrote. Nothing here follows an index, so a failure is tested once. */
 #include <string.h>
 
+#include "merge/gpu_use.h"
 #include "merge/pack.h"
 
 #define ANY_32_BITS (UINT64_C(1) << 32)
@@ -165,6 +166,7 @@ static void get_rank(struct cursor *in, struct digest *digest)
     put_bytes(&rank.timeline, timeline.next, timeline.left);
     struct cursor usage = get_sized(in);
     put_bytes(&rank.usage, usage.next, usage.left);
+    rank.gpu = gpu_use_decode(in, digest);
     if (rank.detailed) {
         get_cells(in, digest, &rank.cells);
         struct cursor output = get_sized(in);

@@ -1,16 +1,8 @@
 /* Writes a pack's body. pack_decode.c reads the same parts in the same order. */
 #include <string.h>
 
+#include "merge/gpu_use.h"
 #include "merge/pack.h"
-
-#define PUT_NUMBERS(out, ...)                                                                      \
-    put_numbers(out, (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
-
-static void put_numbers(byte_array *out, const uint64_t *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        put_number(out, numbers[i]);
-}
 
 static void put_texts(byte_array *out, const struct digest *digest)
 {
@@ -100,6 +92,7 @@ static void put_rank(byte_array *out, struct rank *rank)
     }
     put_sized(out, rank->timeline.items, rank->timeline.count);
     put_sized(out, rank->usage.items, rank->usage.count);
+    gpu_use_encode(out, rank->gpu);
     if (rank->detailed) {
         put_cells(out, &rank->cells);
         put_sized(out, rank->output.items, rank->output.count);

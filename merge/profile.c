@@ -8,6 +8,7 @@
 #include "merge/map/band_table.h"
 #include "merge/map/blobs.h"
 #include "merge/map/columns.h"
+#include "merge/map/gpu_table.h"
 #include "merge/map/recognize.h"
 #include "merge/resolve.h"
 
@@ -269,6 +270,7 @@ struct profile *profile_open(const char *path, struct error *error)
     load_outputs(&loader, profile);
     load_series(&loader, profile);
     load_timelines(&loader, profile);
+    load_gpu(&loader, profile);
     load_bands(&loader, profile);
     loader_close(&loader);
     close(fd);

@@ -214,14 +214,33 @@ struct profile_output {
     const char *tail;
 };
 
-/* Device time of one kernel, or of transfers in one direction, started from one stack. */
+/* Device time of one kernel, or of the transfers in one direction, started from one stack. It is
+ * summed over ranks, devices and streams, so it can exceed the run's. */
 struct profile_gpu_work {
-    const char *name; /* the kernel, or the direction */
-    uint32_t node;    /* or PROFILE_NONE */
+    enum gpu_work_kind kind;
+    uint32_t node;    /* the runtime's call, or the MPI call around it; or PROFILE_NONE */
+    const char *name; /* the kernel, or the direction's title */
     uint64_t calls;
     uint64_t bytes;
     double seconds;
 };
+
+struct profile_gpu {
+    const char
+        *absent; /* why no rank's work was recorded; NULL if it was, even if there was none */
+    struct profile_gpu_work *work; /* in no order */
+    size_t work_count;
+    uint32_t ranks;      /* that started any */
+    double rank_seconds; /* the sum of their windows */
+    uint64_t dropped;    /* kernels and transfers that are in no count */
+};
+
+struct gpu_work_info {
+    const char *name; /* as in the public tables */
+    const char *title;
+};
+
+extern const struct gpu_work_info gpu_work_table[GPU_WORK_KIND_COUNT];
 
 /* Consecutive ranks, taken together over time. A column covers `band_column_slots` slots of the
  * timeline, and holds the mean over the band's ranks, in the units of `struct profile_rank_slot`
@@ -265,10 +284,7 @@ struct profile {
     size_t io_file_count;
     struct profile_output *outputs; /* of detailed ranks, in rank order */
     size_t output_count;
-    struct profile_gpu_work *gpu_kernels;
-    size_t gpu_kernel_count;
-    struct profile_gpu_work *gpu_transfers;
-    size_t gpu_transfer_count;
+    struct profile_gpu gpu;
 
     uint64_t sizes[SIZE_KIND_COUNT][SPOOL_SIZE_BINS]; /* of all ranks: see `enum size_kind` */
     struct profile_instructions instructions;         /* of the whole run */
@@ -307,6 +323,10 @@ int profile_stack_seconds(const struct profile *profile, uint32_t rank,
 /* The same for the time of THREAD_WORKER threads. */
 int profile_worker_seconds(const struct profile *profile, uint32_t rank,
                            profile_stack_visitor *visit, void *context, struct error *error);
+
+/* The same for the device time of all ranks, with an index into gpu.work in place of `node`. */
+void profile_gpu_seconds(const struct profile *profile, profile_stack_visitor *visit,
+                         void *context);
 
 /* A detailed rank's own timeline. `slots` has room for profile->slot_count. */
 struct profile_rank_slot {

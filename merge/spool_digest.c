@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "merge/gpu_use.h"
 #include "merge/output.h"
 #include "merge/spool_reader.h"
 #include "merge/usage.h"
@@ -69,8 +70,8 @@ static uint32_t add_call(struct digest *digest, const struct spool_call *from)
     return table_intern(&digest->calls, &call);
 }
 
-/* Copies the stacks that have time, or where the rank was last seen, and gives their new numbers.
- * The others are from before the window. */
+/* Copies the stacks that have time or started GPU work, or where the rank was last seen, and gives
+ * their new numbers. The others are from before the window. */
 static uint32_t *add_nodes(struct digest *digest, const struct spool *spool)
 {
     uint32_t count = spool->header.node_count;
@@ -82,6 +83,9 @@ static uint32_t *add_nodes(struct digest *digest, const struct spool *spool)
     for (size_t i = 0; i < spool->cells[0].count; i++)
         if (spool->cells[0].cell[i].ns)
             numbers[spool->cells[0].cell[i].node] = 1;
+    for (size_t i = 0; i < spool->gpu.work_count; i++)
+        if (spool->gpu_tables.work[i].calls || spool->gpu_tables.work[i].ns)
+            numbers[spool->gpu_tables.work[i].node] = 1;
     for (uint32_t i = count; i-- > 1;)
         numbers[spool->nodes[i].parent] |= numbers[i];
     numbers[0] = 0;
@@ -191,6 +195,7 @@ void spool_digest(const struct spool *spool, const struct host_facts *facts, str
     uint32_t *nodes = add_nodes(digest, spool);
     rank.last_node = nodes[header->last_node];
     add_cells(&rank, cells, nodes, digest->level);
+    rank.gpu = gpu_use_from_spool(spool, nodes, rank.window_ns, digest);
     free(nodes);
     add_call_counts(digest, &rank, spool);
     digest_add_rank(digest, &rank);

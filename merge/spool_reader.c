@@ -106,6 +106,21 @@ static int read_timeline_and_cells(int fd, struct spool *spool, const uint32_t s
                : 0;
 }
 
+/* Counts that are impossible are left for gpu_fault() to name. */
+static int read_gpu(int fd, struct spool *spool)
+{
+    struct spool_gpu *gpu = &spool->gpu;
+    if (file_read_at(fd, gpu, sizeof *gpu, offsetof(struct spool, gpu)) < 0)
+        return -1;
+    for (size_t part = 0; part < GPU_PART_COUNT; part++)
+        TERMINATE(gpu->absence[part]);
+    if (gpu->work_count > SPOOL_GPU_WORK || gpu->name_bytes > SPOOL_GPU_NAME_BYTES)
+        return 0;
+    return READ_ARRAY(fd, spool, gpu_tables.work, gpu->work_count) < 0
+               ? -1
+               : READ_ARRAY(fd, spool, gpu_tables.names, gpu->name_bytes);
+}
+
 /* Cells are read before the header that counts the nodes, so a growing spool's cells name only
  * nodes that are read too. Sets *moved if a fold or a window restart came between. */
 static int read_once(int fd, const char *path, struct spool *spool, bool *moved,
@@ -117,7 +132,8 @@ static int read_once(int fd, const char *path, struct spool *spool, bool *moved,
     uint64_t window_start_ns = header->window_start_ns;
     uint32_t before[2];
     uint32_t after[2];
-    if (read_switches(fd, before) < 0 || read_timeline_and_cells(fd, spool, before) < 0)
+    if (read_switches(fd, before) < 0 || read_timeline_and_cells(fd, spool, before) < 0 ||
+        read_gpu(fd, spool) < 0)
         return unreadable(path, error);
     if (read_header(fd, path, header, error) < 0)
         return -1;
@@ -198,10 +214,26 @@ static const char *times_fault(const struct spool *spool)
     return NULL;
 }
 
+static const char *gpu_fault(const struct spool *spool)
+{
+    const struct spool_gpu *gpu = &spool->gpu;
+    if (gpu->work_count > SPOOL_GPU_WORK || gpu->name_bytes > SPOOL_GPU_NAME_BYTES)
+        return "a count is out of range";
+    for (size_t i = 0; i < gpu->work_count; i++) {
+        const struct spool_gpu_work *work = &spool->gpu_tables.work[i];
+        if (work->node >= spool->header.node_count || work->kind >= GPU_WORK_KIND_COUNT ||
+            work->level > 32 || work->name >= gpu->name_bytes ||
+            !memchr(spool->gpu_tables.names + work->name, '\0', gpu->name_bytes - work->name))
+            return "a record of GPU work is malformed";
+    }
+    return NULL;
+}
+
 static const char *content_fault(const struct spool *spool)
 {
     const char *fault = names_fault(spool);
     fault = fault ? fault : nodes_fault(spool);
+    fault = fault ? fault : gpu_fault(spool);
     return fault ? fault : times_fault(spool);
 }
 

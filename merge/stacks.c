@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "merge/file.h"
+#include "merge/gpu_use.h"
 #include "merge/instruction_time.h"
 #include "merge/resolve.h"
 #include "merge/symbols/names.h"
@@ -151,6 +152,8 @@ static uint32_t add_frames(struct builder *builder, uint32_t index)
     switch (node->kind) {
     case FRAME_CALL: {
         const struct call *call = table_at(&builder->digest->calls, node->address);
+        if (call->flags & CALL_IS_GPU)
+            parent = gpu_skip_generated_frames(builder->stacks, builder->digest, parent);
         return add_bare_frame(builder->stacks, parent, call->name, NO_INDEX, node->address);
     }
     case FRAME_UNKNOWN:
@@ -247,7 +250,7 @@ void stacks_build(struct stacks *stacks, struct digest *digest)
 
     free(builder.roles);
     free(builder.unknown_names);
-    free(builder.shown);
+    stacks->shown = builder.shown;
     free(builder.kinds);
     free(builder.builds);
     free(builder.calls_only_libc);
@@ -263,4 +266,5 @@ void stacks_free(struct stacks *stacks)
     table_free(&stacks->builds);
     cells_free(&stacks->cells);
     free(stacks->module_used);
+    free(stacks->shown);
 }

@@ -67,6 +67,7 @@ struct stacks {
     struct table nodes;
     struct table instructions;
     struct table builds;
+    uint32_t *shown;   /* for each of the digest's nodes, ours or NO_INDEX */
     cell_array cells;  /* of all ranks, sorted */
     bool *module_used; /* for each of the digest's modules: whether a function is in it */
     summed_ns main_ns;

@@ -29,6 +29,8 @@ struct advice {
     X(serial_openmp)                                                                               \
     X(openmp_imbalance)                                                                            \
     X(idle_cores)                                                                                  \
+    X(gpu_transfers)                                                                               \
+    X(idle_gpu)                                                                                    \
     X(unoptimised_build)                                                                           \
     X(scalar_loops)                                                                                \
     X(memory_bound)                                                                                \

@@ -29,11 +29,14 @@ static bool starts_with_any(const char *text, const char *const *starts)
 bool place_library_is_own(const struct profile *profile, uint32_t library)
 {
     static const char *const well_known[] = {
-        "libblas",     "libcblas",  "libopenblas", "libblis",   "libflexiblas",
-        "liblapack",   "libatlas",  "libmkl_",     "libsci_",   "libscalapack",
-        "libfftw",     "libhdf5",   "libnetcdf",   "libz.so",   "libc++",
-        "libiomp5",    "libifcore", "libimf",      "libsvml",   "libintlc",
-        "libquadmath", "libpython", "libuc",       "libfabric", NULL};
+        "libblas",     "libcblas",     "libopenblas",  "libblis",     "libflexiblas",
+        "liblapack",   "libatlas",     "libmkl_",      "libsci_",     "libscalapack",
+        "libfftw",     "libhdf5",      "libnetcdf",    "libz.so",     "libc++",
+        "libiomp5",    "libifcore",    "libimf",       "libsvml",     "libintlc",
+        "libquadmath", "libpython",    "libuc",        "libfabric",   "libcuda",
+        "libcublas",   "libcufft",     "libcusparse",  "libcusolver", "libcurand",
+        "libcudnn",    "libnccl",      "libamdhip",    "libhip",      "librocblas",
+        "librocfft",   "librocsparse", "librocsolver", "librccl",     NULL};
     return library != PROFILE_NONE && !profile->libraries[library].is_runtime &&
            !starts_with_any(profile->libraries[library].name, well_known);
 }
@@ -41,7 +44,10 @@ bool place_library_is_own(const struct profile *profile, uint32_t library)
 static bool is_system_header(const char *path)
 {
     return strstr(path, "/usr/include/") || strstr(path, "/include/c++/") ||
-           strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/");
+           strstr(path, "/lib/gcc/") || strstr(path, "/lib/clang/") ||
+           strstr(path, "/include/thrust/") || strstr(path, "/include/cub/") ||
+           strstr(path, "/include/cccl/") || strstr(path, "/include/hip/") ||
+           strstr(path, "/include/cuda_runtime.h");
 }
 
 static enum standing standing_of(const struct profile *profile, const struct profile_node *node)

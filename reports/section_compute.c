@@ -126,11 +126,3 @@ void section_cpu(struct section *section)
     add_widths(section, absent);
     add_counters(section);
 }
-
-void section_accelerators(struct section *section)
-{
-    section_add(section, "GPU utilization", "accelerators.utilizationPercent",
-                value_absent(&section->report->pool, UNIT_PERCENT,
-                             "this release reads no GPU; a wait for one counts as computing if it "
-                             "spins, and otherwise as sleeping"));
-}

@@ -64,10 +64,10 @@ static const char *describe_selection(struct view_state *view)
                             ? pool_format(pool, "rank %u", selection->rank)
                             : pool_format(pool, "%zu rank%s", profile->rank_count,
                                           profile->rank_count == 1 ? "" : "s");
+    const char *threads = selection->workers ? "other threads" : "main thread";
     return pool_format(pool, "%s: %s on the %s of %s, from %.2f to %.2f s", profile->run.program,
                        value_phrase(pool, UNIT_SECONDS, view->seconds),
-                       selection->workers ? "other threads" : "main thread", ranks, selection->from,
-                       selection->to);
+                       view->place ? view->place : threads, ranks, selection->from, selection->to);
 }
 
 static void print_view(struct view_state *view, FILE *out)

@@ -7,7 +7,8 @@
 #include "reports/selection.h"
 
 /* X(name), as in --show=NAME */
-#define VIEWS(X) X(functions) X(lines) X(stacks) X(libraries) X(mpi) X(ranks)
+#define VIEWS(X)                                                                                   \
+    X(functions) X(lines) X(stacks) X(libraries) X(mpi) X(ranks) X(kernels) X(transfers)
 
 enum view {
 #define X(name) VIEW_##name,

@@ -17,6 +17,7 @@ struct view_state {
     struct pool pool;
     struct table table;
     double seconds;       /* what the shares are of */
+    const char *place;    /* where they were spent; NULL for the selected threads */
     const char *footnote; /* may be NULL */
 };
 

@@ -229,7 +229,8 @@ static void group_libraries(struct view_state *view, struct grouping *grouping)
 static void describe_library(struct view_state *view, uint32_t group, struct value *cells)
 {
     if (group >= view->profile->library_count) {
-        const char *label = category_table[group - view->profile->library_count].label;
+        enum category category = group - view->profile->library_count;
+        const char *label = category == CATEGORY_COMPUTE ? "GPU" : category_table[category].label;
         cells[CELL_OWN] = value_text(
             &view->pool, *label ? pool_format(&view->pool, "[%s calls]", label) : "[no library]");
         return;

@@ -7,6 +7,7 @@
 
 #include "common/environment.h"
 #include "common/error.h"
+#include "sampler/gpu/gpu.h"
 #include "sampler/launcher.h"
 #include "sampler/settings.h"
 #include "sampler/signal/handler.h"
@@ -118,6 +119,7 @@ static int begin_sampling(const char *directory, struct error *error)
     if (signals_install_handler())
         own_time_price_signal();
     thread_begin(thread);
+    gpu_offer_backends();
     watcher_ask(WATCHER_CATCH_UP);
     return 0;
 }

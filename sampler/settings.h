@@ -14,6 +14,7 @@ struct settings {
     int64_t stop_after_ns;  /* 0: never */
     bool delays_start;
     bool uses_counters;
+    bool watches_gpus;
     bool records_output;
 
     /* On kernels where a timer's signal can break into a system call that is just going to sleep,

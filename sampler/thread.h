@@ -27,6 +27,7 @@ struct open_call {
     atomic_bool may_time;                /* in the main thread, while recording */
     uint8_t file;                        /* the entry in the spool's files, or FILE_NONE */
     struct spool_counts *_Atomic counts; /* only in the main thread, which then needs no atomics */
+    uintptr_t unwrapped_sp; /* `caller_sp` in a GPU call, which has no frame of ours to check */
 };
 
 enum thread_state {
@@ -102,6 +103,8 @@ static inline bool open_call_is_live(const struct thread *thread, struct open_ca
     uintptr_t caller_sp = LOAD(call->caller_sp);
     if (!caller_sp)
         return false;
+    if (caller_sp == call->unwrapped_sp)
+        return sp < caller_sp;
     if (!thread_owns_address(thread, caller_sp))
         return caller_sp - sp < DEEPEST_CALL_BYTES;
     if (thread_owns_address(thread, sp) && sp >= caller_sp)

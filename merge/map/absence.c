@@ -39,6 +39,15 @@ static const char *commonest_reason(const struct digest *digest, bool is_energy)
     return text ? text : UNREAD;
 }
 
+static const char *gpu_reason(const struct map_content *content)
+{
+    const char *reason = gpu_commonest_absence(content->digest, GPU_METERS);
+    if (reason)
+        return reason;
+    return content->gpu->flags & GPU_ATTACHED ? "no GPU was in use for long enough to be read"
+                                              : NO_GPU_REASON;
+}
+
 const char *map_absence(const struct map_content *content, enum metric metric)
 {
     bool is_bytes = metric == METRIC_MPI_SENT || metric == METRIC_MPI_RECEIVED;
@@ -59,6 +68,10 @@ const char *map_absence(const struct map_content *content, enum metric metric)
     case METRIC_CPU_ENERGY:
     case METRIC_NODE_ENERGY:
         return commonest_reason(content->digest, true);
+    case METRIC_GPU_BUSY:
+    case METRIC_GPU_MEMORY:
+    case METRIC_GPU_ENERGY:
+        return gpu_reason(content);
     default:
         return UNREAD;
     }

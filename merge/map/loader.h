@@ -19,6 +19,7 @@ struct profile_storage {
     struct allocation *allocations;
     struct stored_timeline *timelines;
     size_t timeline_count;
+    struct cursor gpu_cells;
 };
 
 /* After its first failure a loader does nothing more, so callers test `fault` once. */

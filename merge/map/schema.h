@@ -50,8 +50,15 @@
     "CREATE TABLE map_outputs(rank INTEGER, is_stderr INTEGER, head BLOB, bytes_left_out INTEGER," \
     " tail BLOB);" \
     "CREATE TABLE map_bands(first_rank INTEGER, last_rank INTEGER, means BLOB);" \
+    "CREATE TABLE map_gpu_work(id INTEGER PRIMARY KEY, kind TEXT, name TEXT, node INTEGER," \
+    " calls INTEGER, bytes INTEGER, ns INTEGER);" \
     "CREATE TABLE map_series(name TEXT, kind TEXT, unit TEXT, absent TEXT, slots BLOB);" \
     "CREATE TABLE map_timelines(rank INTEGER, slots BLOB, stacks BLOB);"
+
+/* Only in the profile of a program that has CUDA or HIP. It has one row. */
+#define SCHEMA_GPU_TABLE \
+    "CREATE TABLE map_gpu(absent TEXT, ranks INTEGER, ranks_ns INTEGER, dropped INTEGER," \
+    " cells BLOB);"
 
 #define SCHEMA_VIEWS \
     "CREATE VIEW activity(rank, kind, seconds) AS SELECT 0, '', 0.0 WHERE 0" \
@@ -64,6 +71,10 @@
     " JOIN map_files s ON s.id = l.file JOIN map_functions f ON f.id = l.function;" \
     "CREATE VIEW mpi_calls(name, calls, bytes_sent, bytes_received, seconds) AS" \
     " SELECT name, calls, bytes_sent, bytes_received, ns / 1e9 FROM map_calls WHERE is_mpi;" \
+    "CREATE VIEW gpu_kernels(name, calls, seconds) AS SELECT name, sum(calls), total(ns) / 1e9" \
+    " FROM map_gpu_work WHERE kind = 'kernel' GROUP BY name;" \
+    "CREATE VIEW gpu_transfers(direction, calls, bytes, seconds) AS SELECT kind, sum(calls)," \
+    " sum(bytes), total(ns) / 1e9 FROM map_gpu_work WHERE kind != 'kernel' GROUP BY kind;" \
     "CREATE VIEW instructions(function, file, line, kind, seconds, worker_seconds) AS" \
     " SELECT f.name, s.path, nullif(n.line, 0), i.kind, total(i.main_ns) / 1e9," \
     " total(i.worker_ns) / 1e9 FROM map_instructions i JOIN map_nodes n ON n.id = i.node" \

@@ -9,6 +9,7 @@
 #include "merge/map/band_table.h"
 #include "merge/map/blobs.h"
 #include "merge/map/database.h"
+#include "merge/map/gpu_table.h"
 #include "merge/map/schema.h"
 
 #define TEXT_OF(number) #number
@@ -208,6 +209,7 @@ static int write_database(int fd, void *context)
     map_write_code(&rows, content);
     map_write_transfers(&rows, content);
     map_write_outputs(&rows, content->digest);
+    map_write_gpu(&rows, content);
     write_series(&rows, content);
     map_write_bands(&rows, content);
     write_timelines(&rows, content);

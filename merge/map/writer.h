@@ -2,6 +2,7 @@
 #ifndef MERGE_MAP_WRITER_H
 #define MERGE_MAP_WRITER_H
 
+#include "merge/gpu_use.h"
 #include "merge/map/rows.h"
 #include "merge/outcome.h"
 #include "merge/regions.h"
@@ -15,6 +16,7 @@ struct map_content {
     const struct regions *regions;
     struct spread *spread;
     struct usage *usage;
+    struct gpu_use *gpu;
     const byte_array *sources;                   /* for each of stacks->files, or NULL */
     const struct spool_call_counts *call_counts; /* for each of digest->calls */
 };
@@ -33,6 +35,8 @@ uint32_t *map_write_hosts(struct rows *rows, const struct map_content *content);
 void map_write_transfers(struct rows *rows, const struct map_content *content);
 
 void map_write_outputs(struct rows *rows, const struct digest *digest);
+
+#define NO_GPU_REASON "the program used no GPU through CUDA or HIP"
 
 /* Why a metric was not measured, or NULL. */
 const char *map_absence(const struct map_content *content, enum metric metric);

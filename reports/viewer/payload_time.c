@@ -59,7 +59,7 @@ static void add_cell(void *context, uint32_t node, enum activity activity, size_
     cells->count++;
 }
 
-static json_t *cells_of(struct payload *payload, typeof(profile_stack_seconds) *walk, uint32_t rank)
+json_t *payload_cells(struct payload *payload, typeof(profile_stack_seconds) *walk, uint32_t rank)
 {
     struct error ignored; /* only ranks with stacks are asked for */
     struct pool pool = {0};
@@ -81,8 +81,8 @@ static json_t *cells_of(struct payload *payload, typeof(profile_stack_seconds) *
 
 static json_t *stacks_of(struct payload *payload, uint32_t rank)
 {
-    return json_pack("{s:o, s:o}", "main", cells_of(payload, profile_stack_seconds, rank),
-                     "workers", cells_of(payload, profile_worker_seconds, rank));
+    return json_pack("{s:o, s:o}", "main", payload_cells(payload, profile_stack_seconds, rank),
+                     "workers", payload_cells(payload, profile_worker_seconds, rank));
 }
 
 static void add_detailed_rank(struct payload *payload, json_t *list,

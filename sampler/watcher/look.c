@@ -81,6 +81,8 @@ static enum activity activity_of(long system_call)
 static bool is_in_open_call(struct thread *thread, uintptr_t sp, struct memory *memory)
 {
     uintptr_t caller_sp = LOAD(thread->open_call.caller_sp);
+    if (caller_sp && caller_sp == thread->open_call.unwrapped_sp)
+        return true;
     uintptr_t return_address;
     return caller_sp && !(thread_owns_address(thread, sp) && sp >= caller_sp) &&
            memory_read_word(memory, caller_sp - sizeof return_address, &return_address) &&

@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
+#include "sampler/gpu/gpu.h"
 #include "sampler/kernel.h"
 #include "sampler/watcher/counters.h"
 #include "sampler/watcher/cpu_use.h"
@@ -100,6 +101,7 @@ static void read_all(uint64_t *values, bool is_boundary)
     read_calls(values);
     counters_read(values);
     energy_read(values, is_boundary);
+    gpu_read_meters(values);
 }
 
 void metrics_restart(void)

@@ -8,6 +8,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "sampler/gpu/gpu.h"
 #include "sampler/kernel.h"
 #include "sampler/signal/code_map.h"
 #include "sampler/signal/unwind.h"
@@ -192,6 +193,7 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
                                             .module = record_module(info, scan->position == 0),
                                             .is_permanent = !scan->is_past_loader,
                                             .is_present = true};
+    gpu_note_object(info->dlpi_name, (int)index);
     describe_range(info, objects[index].is_permanent && memory_kernel_refuses(),
                    &code_map.ranges[index]);
     const struct code_range *range = &code_map.ranges[index];

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "sampler/gpu/gpu.h"
 #include "sampler/identity.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/metrics.h"
@@ -89,6 +90,7 @@ bool round_run(unsigned requests)
         update_metrics(everything);
     if (window_update(requests, now))
         visit_threads(false);
+    gpu_round();
     if (requests & WATCHER_REMOVE_IF_BRIEF)
         remove_if_brief();
     return is_busy;

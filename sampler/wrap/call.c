@@ -13,7 +13,7 @@ enum {
 #define P2P ACTIVITY_MPI_P2P, 0
 #define COLLECTIVE ACTIVITY_MPI_COLLECTIVE, 0
 
-const struct spool_call call_descriptions[CALL_COUNT] = {
+const struct spool_call call_descriptions[SPOOL_CALLS] = {
 #define PLAIN(symbol, name, class, ...) {#name, class},
 #define CHARACTER PLAIN
 #define VARIADIC(...)

@@ -33,7 +33,7 @@ enum call {
 void calls_describe(struct spool *target);
 void libc_calls_resolve(void);
 
-extern const struct spool_call call_descriptions[CALL_COUNT];
+extern const struct spool_call call_descriptions[SPOOL_CALLS]; /* zero for GPU calls */
 
 void call_finish_timing(struct open_call *open);
 

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <threads.h>
 
+#include "sampler/gpu/gpu.h"
 #include "sampler/watcher/watcher.h"
 #include "sampler/wrap/call.h"
 #include "sampler/wrap/real.h"
@@ -27,8 +28,10 @@ static size_t stack_bytes(const pthread_attr_t *attributes)
     return bytes;
 }
 
-static enum thread_class class_of_new_thread(void)
+static enum thread_class class_of_new_thread(void *routine)
 {
+    if (gpu_claims_thread(routine))
+        return THREAD_HELPER;
     struct open_call *open = own_open_call();
     bool is_in_mpi = open_call_is_live(self.thread, open, (word)__builtin_frame_address(0)) &&
                      open->call >= FIRST_MPI_CALL;
@@ -41,7 +44,7 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *rou
 {
     process_start(); /* libraries such as OpenBLAS start threads before our constructor runs */
     int saved_errno = errno;
-    struct thread *thread = process_spool() ? thread_claim(class_of_new_thread()) : NULL;
+    struct thread *thread = process_spool() ? thread_claim(class_of_new_thread(routine)) : NULL;
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;

@@ -38,6 +38,9 @@ static const size_t parts[] = {
     PART(timelines[1]),
     PART(cells[0]),
     PART(cells[1]),
+    PART(gpu),
+    PART(gpu_tables.work),
+    PART(gpu_tables.names),
 };
 
 /* Whatever the spool reader accepts, the pack reader must accept too. */
@@ -65,6 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static int fd;
     if (!sound) {
         sound = builder_example(1, 2);
+        builder_gpu_work(sound, 2, GPU_KERNEL, "_Z5relaxPd", 10, 20 * MS, 4);
         struct spool *threaded = builder_openmp_example(0, 2);
         require(builder_write(threaded, "sound.spool") == 0 &&
                     builder_write(sound, "edited.spool") == 0,

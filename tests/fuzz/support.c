@@ -120,6 +120,10 @@ void check_profile(const struct profile *profile)
     for (size_t i = 0; i < METRIC_COUNT; i++)
         check_series(profile, &profile->metric[i]);
     check_usage(profile);
+    for (size_t i = 0; i < profile->gpu.work_count; i++) {
+        check_index(profile->gpu.work[i].node, profile->node_count, true);
+        check_index(profile->gpu.work[i].kind, GPU_WORK_KIND_COUNT, false);
+    }
     struct error error;
     require(!profile_stack_seconds(profile, PROFILE_NONE, check_stretch, (void *)profile, &error),
             error.text);

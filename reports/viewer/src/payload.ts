@@ -1,6 +1,7 @@
 // What reports/viewer/payload_*.c write. An index that names nothing is -1. Seconds are summed
 // over ranks. Every text is the user's own, and is only ever shown as text.
 import type { Bytes, Floats, Indexes } from './column';
+import type { GpuData } from './gpu/work';
 
 export interface Payload {
     generator: string;
@@ -25,6 +26,8 @@ export interface ProfileData {
         metric: Floats[];
     };
     calls: Call[];
+    /** Left out without any GPU work. */
+    gpu?: GpuData;
     /** Bin 0 counts sizes of 0, and bin n those from 2^(n-1) to 2^n - 1. */
     sizes: Record<'mpiP2p' | 'mpiCollective' | 'read' | 'write', number[]>;
     ioFiles: { path: string; ranks: number; read: number; written: number; seconds: number }[];

@@ -1,6 +1,7 @@
 // The tabs, in the order shown.
 import type { ComponentType } from 'preact';
 import { COMPARISON_TABS } from './compare/tabs';
+import { GpuKernels, GpuTransfers, hasKernels, hasTransfers } from './gpu/tables';
 import type { Payload } from './payload';
 import type { View } from './view';
 import { CallGraph } from './views/call_graph';
@@ -54,6 +55,8 @@ export const TABS: Tab[] = [
         content: MpiCalls,
         shown: ({ current }) => current.calls.some(({ isMpi }) => isMpi),
     },
+    { key: 'gpu-kernels', title: 'GPU Kernels', content: GpuKernels, shown: hasKernels },
+    { key: 'gpu-transfers', title: 'GPU Memory Transfers', content: GpuTransfers, shown: hasTransfers },
     { key: 'flame', title: 'Flame Graph', content: FlameGraph, isTall: true },
     { key: 'calls', title: 'Call Graph', content: CallGraph, isTall: true },
     { key: 'heat', title: 'Heat Map', content: HeatMap, isTall: true },

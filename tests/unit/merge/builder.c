@@ -127,6 +127,19 @@ void builder_cpu(struct spool *spool, size_t cpu, uint64_t demand_ns)
     spool->cpus.demand_ns[cpu] = demand_ns;
 }
 
+void builder_gpu_work(struct spool *spool, uint32_t node, enum gpu_work_kind kind, const char *name,
+                      uint64_t calls, uint64_t ns, size_t slot)
+{
+    struct spool_gpu_work *work = &spool->gpu_tables.work[spool->gpu.work_count++];
+    *work = (struct spool_gpu_work){
+        .node = node, .name = spool->gpu.name_bytes, .kind = kind, .calls = calls, .ns = ns};
+    work->bytes = kind == GPU_KERNEL ? 0 : calls * BUILDER_TRANSFER_BYTES;
+    work->bin[slot] = ns;
+    memcpy(spool->gpu_tables.names + work->name, name, strlen(name) + 1);
+    spool->gpu.name_bytes += (uint32_t)strlen(name) + 1;
+    spool->gpu.flags |= GPU_ATTACHED;
+}
+
 void builder_metric(struct spool *spool, enum metric metric, uint64_t value)
 {
     spool->header.metrics_present |= UINT64_C(1) << metric;

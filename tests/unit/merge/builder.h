@@ -44,6 +44,11 @@ void builder_file(struct spool *spool, size_t index, const char *path, uint64_t 
 /* An allowed CPU. In builder_host, CPUs n and n + 4 share a core. */
 void builder_cpu(struct spool *spool, size_t cpu, uint64_t demand_ns);
 
+/* GPU work from `node`, all of it within that slot of 20 ms. */
+#define BUILDER_TRANSFER_BYTES 1000
+void builder_gpu_work(struct spool *spool, uint32_t node, enum gpu_work_kind kind, const char *name,
+                      uint64_t calls, uint64_t ns, size_t slot);
+
 /* Gives every slot so far that value. */
 void builder_metric(struct spool *spool, enum metric metric, uint64_t value);
 

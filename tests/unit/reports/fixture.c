@@ -58,6 +58,14 @@ int profile_rank_series(const struct profile *profile, uint32_t rank,
     return 0;
 }
 
+/* All the work of an example is spread over the whole run. */
+void profile_gpu_seconds(const struct profile *profile, profile_stack_visitor *visit, void *context)
+{
+    for (uint32_t i = 0; i < profile->gpu.work_count; i++)
+        visit(context, i, ACTIVITY_ACCELERATOR, 0, profile->slot_count,
+              profile->gpu.work[i].seconds);
+}
+
 void *fixture_array(size_t count, size_t size)
 {
     void *array = pool_array(&pool, count, size);
@@ -211,6 +219,11 @@ void fixture_set_all_text(const char *text)
     }
     for (int i = 0; i < METRIC_COUNT; i++)
         fixture.metric[i] = (struct profile_series){.absent = text};
+    fixture.gpu = (struct profile_gpu){
+        .work = fixture_array(2, sizeof *fixture.gpu.work), .work_count = 2, .ranks = 1};
+    fixture.gpu.work[0] = (struct profile_gpu_work){GPU_KERNEL, NODE_INNER_SOLVE, text, 1, 0, 1};
+    fixture.gpu.work[1] =
+        (struct profile_gpu_work){GPU_HOST_TO_DEVICE, PROFILE_NONE, "Host to device", 1, 8, 2};
 }
 
 FILE *capture_begin(void)

@@ -1,0 +1,186 @@
+/* Getting a back end into the process when, and only when, its runtime starts. We wrap none of the
+ * runtimes' functions, so a program that probes for them finds what it would without us. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/environment.h"
+#include "common/error.h"
+#include "sampler/gpu/gpu.h"
+#include "sampler/gpu/host.h"
+#include "sampler/gpu/work.h"
+#include "sampler/launcher.h"
+#include "sampler/settings.h"
+#include "sampler/signal/code_map.h"
+#include "sampler/watcher/watcher.h"
+#include "sampler/wrap/real.h"
+
+enum owner {
+    OWNER_OTHER,
+    OWNER_VENDOR,
+    OWNER_ROCM /* a vendor's too, and starts threads as HIP starts */
+};
+
+static const struct {
+    const char *name_start;
+    enum owner owner;
+} libraries[] = {
+    {"libcuda.so", OWNER_VENDOR},     {"libcupti", OWNER_VENDOR},
+    {"libnvidia-", OWNER_VENDOR},     {"libroctracer", OWNER_VENDOR},
+    {CUDA_MODULE_NAME, OWNER_VENDOR}, {HIP_MODULE_NAME, OWNER_VENDOR},
+    {"libhsa-runtime64", OWNER_ROCM}, {HIP_RUNTIME_NAME, OWNER_ROCM},
+};
+
+static atomic_uchar owners[CODE_MAP_RANGES];
+static char hip_runtime[PATH_MAX];
+static atomic_bool has_hip_runtime;
+static atomic_bool is_attached;
+static _Atomic pid_t starting_thread; /* between a back end's attach and its start */
+static char own_directory[PATH_MAX];
+
+static const char *base_name(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static bool is_named(const char *path, const char *start)
+{
+    return strncmp(base_name(path), start, strlen(start)) == 0;
+}
+
+void gpu_note_object(const char *path, int code_range)
+{
+    enum owner owner = OWNER_OTHER;
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+        if (is_named(path, libraries[i].name_start))
+            owner = libraries[i].owner;
+    STORE(owners[code_range], owner);
+    if (owner == OWNER_ROCM && is_named(path, HIP_RUNTIME_NAME) && !LOAD(has_hip_runtime)) {
+        snprintf(hip_runtime, sizeof hip_runtime, "%s", path);
+        STORE(has_hip_runtime, true);
+    }
+}
+
+static enum owner owner_of(uintptr_t address)
+{
+    int range = code_map_find(address);
+    return range < 0 ? OWNER_OTHER : LOAD(owners[range]);
+}
+
+bool gpu_is_vendor_code(uintptr_t address)
+{
+    return owner_of(address) != OWNER_OTHER;
+}
+
+bool gpu_is_attached(void)
+{
+    return LOAD(is_attached);
+}
+
+__attribute__((format(printf, 2, 3))) static void explain(enum gpu_part part, const char *format,
+                                                          ...)
+{
+    if (!process_spool() || process_spool()->gpu.absence[part][0])
+        return;
+    int saved_errno = errno;
+    char *reason = process_spool()->gpu.absence[part];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, SPOOL_GPU_REASON_BYTES, format, arguments);
+    va_end(arguments);
+    if (part == GPU_TRACE)
+        launcher_tell_user("GPU kernels and transfers are not recorded, because %s", reason);
+    errno = saved_errno;
+}
+
+static void start_backend(void (*poll)(bool is_last))
+{
+    STORE(starting_thread, 0);
+    watcher_ask(WATCHER_CATCH_UP); /* so that stacks can be walked through the new libraries */
+    gpu_start_polling(poll);
+}
+
+EXPORT gpu_attach_function map_gpu_attach;
+
+const struct gpu_host *map_gpu_attach(unsigned interface_version)
+{
+    static const struct gpu_host host = {
+        .number_call = gpu_number_call,
+        .enter = gpu_enter,
+        .leave = gpu_leave,
+        .tag = gpu_tag,
+        .record = gpu_work_record,
+        .count_dropped = gpu_work_count_dropped,
+        .set_meters = gpu_set_meters,
+        .explain = explain,
+        .start = start_backend,
+    };
+    if (interface_version != GPU_INTERFACE_VERSION || !process_spool() || !settings.watches_gpus ||
+        atomic_exchange(&is_attached, true))
+        return NULL;
+    gpu_set_flag(GPU_ATTACHED);
+    STORE(starting_thread, thread_id());
+    watcher_ask(WATCHER_SETTLE); /* lines the window up with the clock */
+    return &host;
+}
+
+/* Modules are installed beside the sampler. */
+static bool find_module(const char *name, char *path, size_t size)
+{
+    snprintf(path, size, "%s%s", own_directory, name);
+    return syscall(SYS_faccessat, AT_FDCWD, path, R_OK) == 0;
+}
+
+void gpu_offer_backends(void)
+{
+    Dl_info info;
+    if (dladdr(own_directory, &info))
+        snprintf(own_directory, sizeof own_directory, "%.*s",
+                 (int)(base_name(info.dli_fname) - info.dli_fname), info.dli_fname);
+    char path[sizeof own_directory + sizeof CUDA_MODULE_NAME];
+    const char *hook = getenv(ENV_CUDA_HOOK);
+    if (!settings.watches_gpus)
+        gpu_set_flag(GPU_SWITCHED_OFF);
+    else if (hook && *hook && !is_named(hook, CUDA_MODULE_NAME))
+        gpu_set_flag(GPU_CUDA_HOOK_TAKEN);
+    else if (!find_module(CUDA_MODULE_NAME, path, sizeof path))
+        gpu_set_flag(GPU_CUDA_NOT_BUILT);
+    else if (!hook || strcmp(hook, path) != 0)
+        /* The C library's own: a shell has another, which must not be called before its main(). */
+        ((typeof(setenv) *)real_next("setenv"))(ENV_CUDA_HOOK, path, 1);
+}
+
+static void start_hip(void)
+{
+    static atomic_bool has_tried;
+    if (!settings.watches_gpus || !LOAD(has_hip_runtime) || gpu_is_attached() ||
+        atomic_exchange(&has_tried, true))
+        return;
+    char path[sizeof own_directory + sizeof HIP_MODULE_NAME];
+    if (!find_module(HIP_MODULE_NAME, path, sizeof path)) {
+        explain(GPU_TRACE, "this installation was built without HIP's headers");
+        return;
+    }
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    gpu_hip_start_function *start = module ? dlsym(module, GPU_HIP_START_NAME) : NULL;
+    if (start)
+        start(hip_runtime);
+    else
+        explain(GPU_TRACE, "our HIP module cannot be loaded: %s", dlerror());
+}
+
+bool gpu_claims_thread(void *routine)
+{
+    if (routine == (void *)gpu_poller_run)
+        return true;
+    if (code_map_find((uintptr_t)routine) < 0)
+        watcher_ask(WATCHER_CATCH_UP); /* its library was loaded just now */
+    enum owner owner = owner_of((uintptr_t)routine);
+    if (owner == OWNER_ROCM)
+        start_hip();
+    /* What a tracing library starts through std::thread begins in libstdc++. */
+    return owner != OWNER_OTHER || (LOAD(starting_thread) && LOAD(starting_thread) == thread_id());
+}

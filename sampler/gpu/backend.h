@@ -1,0 +1,70 @@
+/* All that passes between the sampler and a vendor's back end, which is a module of its own. The
+ * host's functions may be called from any of the process's threads, keep errno, and do nothing in
+ * a forked child. */
+#ifndef SAMPLER_GPU_BACKEND_H
+#define SAMPLER_GPU_BACKEND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/spool_gpu.h"
+
+#define GPU_INTERFACE_VERSION 1
+#define GPU_ATTACH_NAME "map_gpu_attach"
+#define GPU_HIP_START_NAME "map_hip_start"
+
+/* Something that a device has finished. */
+struct gpu_work {
+    enum gpu_work_kind kind;
+    const char *name; /* of a kernel; may be NULL */
+    uint64_t calls;
+    uint64_t bytes;
+    int64_t start_ns; /* on CLOCK_MONOTONIC */
+    int64_t ns;       /* GPU_UNTIMED if the device gave no time */
+};
+
+#define GPU_UNTIMED (-1)
+#define GPU_UNREAD (-1)
+
+/* One device, now. Any field may be GPU_UNREAD. */
+struct gpu_reading {
+    int64_t busy_percent;
+    int64_t memory_bytes;
+    int64_t milliwatts;
+};
+
+struct gpu_host {
+    /* The number of a runtime's function, for enter(). Never 0. Too slow to ask at every call. */
+    unsigned (*number_call)(const char *name);
+
+    /* From a runtime's callback: the thread waits for a device until leave(). Its stack is taken to
+     * end `more_frames` beyond the vendor's own libraries. Returns false, and needs no leave(),
+     * inside another counted call, which keeps the time. */
+    bool (*enter)(unsigned call, unsigned more_frames);
+    void (*leave)(void);
+
+    /* After enter(), whatever it returned: work that is recorded under `id` was started here. */
+    void (*tag)(uint64_t id);
+    void (*record)(uint64_t id, const struct gpu_work *work);
+    void (*count_dropped)(uint64_t records);
+
+    /* Of all the devices that the process uses. */
+    void (*set_meters)(const struct gpu_reading *devices, size_t count);
+
+    /* Why a part is missing; finishes "not measured, because ". */
+    void (*explain)(enum gpu_part part, const char *format, ...)
+        __attribute__((format(printf, 2, 3)));
+
+    /* Once the vendor's libraries are loaded. A thread that shares the program's descriptors then
+     * calls `poll` four times a second, and a last time at exit, before their exit handlers run. */
+    void (*start)(void (*poll)(bool is_last));
+};
+
+/* The sampler's export. NULL if this process is not sampled, or has a back end already. */
+typedef const struct gpu_host *gpu_attach_function(unsigned interface_version);
+
+/* The HIP module's export. `runtime` is the path of the libamdhip64 that is starting. */
+typedef void gpu_hip_start_function(const char *runtime);
+
+#endif

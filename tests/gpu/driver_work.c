@@ -1,0 +1,105 @@
+/* Awkward things for a GPU program to do, through the driver's own interface. It runs only on the
+ * doubles, to which a kernel's handle is its name. Each argument is a step. */
+#include <cuda.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../programs/work.h"
+
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
+
+NAMED static void launch(const char *name, long count, long long ns)
+{
+    void *arguments[] = {&ns};
+    for (long i = 0; i < count; i++)
+        CHECK(cuLaunchKernel((CUfunction)name, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL) == 0);
+}
+
+static void *launch_from_thread(void *unused)
+{
+    launch("threaded", 5000, 1000);
+    CHECK(cuCtxSynchronize() == 0);
+    return unused;
+}
+
+static void run_threads(void)
+{
+    pthread_t threads[4];
+    for (size_t i = 0; i < 4; i++)
+        CHECK(pthread_create(&threads[i], NULL, launch_from_thread, NULL) == 0);
+    for (size_t i = 0; i < 4; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static void run_many_names(void)
+{
+    static char names[3000][16];
+    for (int i = 0; i < 3000; i++) {
+        snprintf(names[i], sizeof *names, "kernel_%d", i);
+        launch(names[i], 2, 1000);
+    }
+}
+
+static void run_child(void)
+{
+    int status = 1;
+    if (fork() == 0)
+        exit(0); /* through the exit handlers that it inherited */
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
+static void call_sampler(const char *name)
+{
+    void (*function)(void) = dlsym(RTLD_DEFAULT, name);
+    CHECK(function);
+    function();
+}
+
+static void run_step(const char *step)
+{
+    const char *colon = strchr(step, ':');
+    if (colon) { /* NAME:COUNT:MICROSECONDS */
+        char *rest;
+        long count = strtol(colon + 1, &rest, 10);
+        launch(strndup(step, (size_t)(colon - step)), count, 1000 * strtoll(rest + 1, NULL, 10));
+    } else if (strcmp(step, "wait") == 0) {
+        CHECK(cuCtxSynchronize() == 0);
+    } else if (strcmp(step, "peer") == 0) {
+        CHECK(cuMemcpyPeer(0, NULL, 0, NULL, 12345) == 0);
+    } else if (strcmp(step, "threads") == 0) {
+        run_threads();
+    } else if (strcmp(step, "names") == 0) {
+        run_many_names();
+    } else if (strcmp(step, "fork") == 0) {
+        run_child();
+    } else if (strcmp(step, "kill") == 0) {
+        raise(SIGKILL);
+    } else if (strncmp(step, "map_", strlen("map_")) == 0) {
+        call_sampler(step);
+#ifdef WITH_MPI
+    } else if (strcmp(step, "init") == 0) {
+        MPI_Init(NULL, NULL);
+    } else if (strcmp(step, "finalize") == 0) {
+        MPI_Finalize();
+#endif
+    } else {
+        usleep(1000 * (useconds_t)strtol(step, NULL, 10));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    CUcontext context;
+    CHECK(cuInit(0) == 0 && cuDevicePrimaryCtxRetain(&context, 0) == 0);
+    CHECK(!dlerror());
+    for (int i = 1; i < argc; i++)
+        run_step(argv[i]);
+    puts("done");
+    return 0;
+}
