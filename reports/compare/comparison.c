@@ -75,12 +75,12 @@ static void warn_about_runs(struct comparison *comparison)
     double before = comparison->runs[BASELINE].queued_share;
     double after = comparison->runs[CURRENT].queued_share;
     if (fmax(before, after) >= QUEUED_WORTH_A_WARNING)
-        comparison_warn(
-            comparison,
-            pool_format(pool,
-                        "The baseline spent %.0f%% of its running time waiting for a CPU, and the "
-                        "current run %.0f%%, so only large changes can be told from noise.",
-                        100 * before, 100 * after));
+        comparison_warn(comparison,
+                        pool_format(pool,
+                                    "The baseline spent %.0f%% of its running time waiting for a "
+                                    "CPU, and the current run %.0f%%. More noise is allowed for, "
+                                    "but the load may explain even significant changes.",
+                                    100 * before, 100 * after));
 }
 
 static void warn_if_unrelated(struct comparison *comparison)

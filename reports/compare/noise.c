@@ -67,7 +67,16 @@ double noise_allowance(const struct comparison *comparison)
     double before = comparison->runs[BASELINE].queued_share;
     double after = comparison->runs[CURRENT].queued_share;
     double less = fmin(before, after), more = fmax(before, after);
-    return comparison->noise + (more - less) / (1 - more) + less;
+    return (1 + comparison->noise + less) * (1 - less) / (1 - more) - 1;
+}
+
+/* While one rank or thread is queued, the others wait for it: what one run had more of that. */
+static double waiting_for_the_queued(const struct comparison *comparison, const double scale[SIDES])
+{
+    const struct compared_run *runs = comparison->runs;
+    enum side more = runs[CURRENT].queued_share > runs[BASELINE].queued_share ? CURRENT : BASELINE;
+    double excess = runs[more].queued_share - runs[!more].queued_share;
+    return runs[more].is_parallel ? excess * scale[more] * runs[more].mean_seconds : 0;
 }
 
 static double least_change(const struct comparison *comparison, const double scale[SIDES])
@@ -94,10 +103,11 @@ void change_judge_scaled(const struct comparison *comparison, struct change *cha
     exposed += waiting_share * busy / 2;
 
     double sampling = comparison->deviations * sqrt(variance);
+    double noise = noise_allowance(comparison) * exposed +
+                   waiting_share * waiting_for_the_queued(comparison, scale);
     double difference = fabs(scale[CURRENT] * change->of[CURRENT].seconds -
                              scale[BASELINE] * change->of[BASELINE].seconds);
-    change->margin = fmax(hypot(sampling, noise_allowance(comparison) * exposed),
-                          least_change(comparison, scale));
+    change->margin = fmax(hypot(sampling, noise), least_change(comparison, scale));
     change->verdict = difference > change->margin ? VERDICT_SIGNIFICANT
                       : difference > sampling     ? VERDICT_NOISE
                                                   : VERDICT_SAMPLING;
@@ -143,7 +153,8 @@ static void judge_run_time(struct comparison *comparison)
     for (int side = 0; side < SIDES; side++)
         change->of[side].seconds = comparison->runs[side].profile->run.seconds;
     change->margin = noise_allowance(comparison) *
-                     fmin(change->of[BASELINE].seconds, change->of[CURRENT].seconds);
+                         fmin(change->of[BASELINE].seconds, change->of[CURRENT].seconds) +
+                     waiting_for_the_queued(comparison, unscaled);
     change->verdict =
         fabs(change_seconds(change)) > change->margin ? VERDICT_SIGNIFICANT : VERDICT_NOISE;
 }

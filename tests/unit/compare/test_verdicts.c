@@ -97,6 +97,16 @@ static void waiting_for_a_cpu_is_not_blamed_on_the_code(void **state)
     compare(two_functions(1, 100, 100), crowded);
     assert_int_equal(NUMBER("significant"), 0);
     assert_non_null(strstr(TEXT("warnings.0"), "waiting for a CPU, and the current run 50%"));
+
+    /* Two ranks that are queued in turn also wait for each other. */
+    struct profile *quiet = two_functions(2, 100, 100);
+    crowded = two_functions(2, 200, 200);
+    WITH(quiet, "MPI_Wait", 5, .activity = ACTIVITY_MPI_P2P);
+    WITH(crowded, "MPI_Wait", 400, .activity = ACTIVITY_MPI_P2P);
+    crowded->ranks[0].main_queued_seconds = crowded->ranks[1].main_queued_seconds = 400;
+    compare(quiet, crowded);
+    assert_int_equal(NUMBER("significant"), 0);
+    assert_string_equal(TEXT("runTime.verdict"), "noise");
 }
 
 static void scaling_names_what_did_not_shrink(void **state)

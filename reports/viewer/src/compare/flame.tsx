@@ -47,7 +47,7 @@ function paint(
     isMatch: boolean,
 ): void {
     const share = ratio(Math.abs(stack.change), Math.max(stack.baseline, stack.current));
-    const depth = { sampling: 0.2, noise: 0.14, significant: 0.3 + 0.35 * share }[stack.verdict];
+    const depth = { sampling: 0.2, noise: 0.22, significant: 0.4 + 0.25 * share }[stack.verdict];
     context.globalAlpha = isMatch ? depth : 0.04;
     context.fillStyle = colour(stack.verdict === 'sampling' ? 'muted' : directionOf(stack.change));
     context.fillRect(box.x, box.y, box.width, box.height);
