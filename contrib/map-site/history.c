@@ -3,12 +3,16 @@
 #include <math.h>
 
 #define EARLIEST "SELECT coalesce(min(start), :now) FROM usage"
+#define COLUMN_START "(:from + (usage.start - :from) / :width * :width)"
+#define MEAN(seconds) " total(" seconds ") / max(min(:width, :now - " COLUMN_START "), 1)"
+/* clang-format off */
 #define COLUMNS                                                                                    \
-    "SELECT (start - :from) / :width AS x, :from + (start - :from) / :width * :width AS start,"    \
+    "SELECT (start - :from) / :width AS x, " COLUMN_START " AS start,"                             \
     " max(seats_peak) AS seats_peak, max(tokens_peak) AS tokens_peak,"                             \
-    " total(seat_seconds) / :width AS seats_mean, total(token_seconds) / :width AS tokens_mean,"   \
+    MEAN("seat_seconds") " AS seats_mean," MEAN("token_seconds") " AS tokens_mean,"                \
     " sum(granted) AS granted, sum(refused) AS refused, sum(over_budget) AS over_budget"           \
     " FROM usage WHERE usage.start BETWEEN :from AND :now GROUP BY 1"
+/* clang-format on */
 
 #define HEADROOM 1.1
 #define NEARLY_FULL 0.9

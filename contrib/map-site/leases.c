@@ -189,10 +189,13 @@ enum http_status lease_take(struct site *site, json_t *request, json_t *answer)
     const struct settings *settings = &site->settings;
     long long tasks = number_in(request, "tasks");
     long long tokens = (tasks + settings->tasks_per_token - 1) / settings->tasks_per_token;
-    if (tokens < 1 || tokens > settings->max_tokens_asked)
+    number_put(answer, "tokens_asked", tokens);
+    if (tokens < 1 || tokens > settings->max_tokens_asked) {
+        site_describe(site, site->writer, answer);
         return site_refuse(answer, HTTP_BAD_REQUEST,
                            "%lld tasks need %lld tokens, and a lease may ask for 1 to %u", tasks,
                            tokens, settings->max_tokens_asked);
+    }
     enum http_status status = lease_renew(site, request, answer);
     if (status != HTTP_NOT_FOUND)
         return status;
@@ -202,7 +205,6 @@ enum http_status lease_take(struct site *site, json_t *request, json_t *answer)
     struct holding held = read_holding(site, HOLDING, NULL);
     if (held.seats >= SEATS_MAX)
         return site_refuse(answer, HTTP_TOO_MANY, "%d seats are held already", SEATS_MAX);
-    number_put(answer, "tokens_asked", tokens);
     number_put(request, "tokens", tokens);
     number_put(request, "lease_seconds", settings->lease_seconds);
     adopt_members(request, database_row(site->writer, FAMILY_TO_JOIN, request));

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -95,6 +96,7 @@ static enum errand_outcome take(struct lease *lease, bool is_late, struct error 
     json_decref(request);
 
     enum errand_outcome outcome = ERRAND_FAILED;
+    const char *policy = json_string_value(json_object_get(answer, "policy"));
     if (status == HTTP_CONFLICT) {
         json_int_t tokens = json_integer_value(json_object_get(answer, "tokens_asked"));
         error_set(words, 0,
@@ -102,6 +104,12 @@ static enum errand_outcome take(struct lease *lease, bool is_late, struct error 
                   "and %lld token%s",
                   helper_describe_use(use, answer), tokens, tokens == 1 ? "" : "s");
         outcome = ERRAND_REFUSED;
+    } else if (status == HTTP_BAD_REQUEST && policy) {
+        /* Too large for one lease, which is no way around the budget. */
+        const struct error reason = *words;
+        outcome = strcmp(policy, "deny") == 0 ? ERRAND_REFUSED : ERRAND_DONE;
+        error_set(words, 0, "running without %s: %.800s",
+                  outcome == ERRAND_REFUSED ? "profiling" : "a seat", reason.text);
     } else if (exchange_succeeded(status)) {
         note_answer(lease, answer);
         *words->text = '\0';
@@ -128,7 +136,8 @@ static bool keep(struct lease *lease)
             return status == HTTP_OK;
         lease->is_held = false;
     }
-    return take(lease, true, &ignored) == ERRAND_DONE;
+    take(lease, true, &ignored);
+    return lease->is_held;
 }
 
 static void keep_until_end(struct lease *lease)

@@ -19,6 +19,7 @@ start_site_cluster() {
 }
 
 # configure LINE...: after the usual settings.
+# shellcheck disable=SC2120
 configure() {
     printf '%s\n' "site = http://127.0.0.1:$PORT/" "munge_socket = $MUNGE_SOCKET" "$@" \
         >"$FILE_SCRATCH/map-profile.conf"

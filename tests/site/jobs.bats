@@ -14,7 +14,7 @@ gated() {
     printf '%s\n' '#!/bin/sh' 'work 0.05 >/dev/null; : >started' \
         'until [ -e open ]; do sleep 0.1; done' | install /dev/stdin gate
     as_user sh -c 'echo $$ >launcher; exec "$@"' - "$@" >out 2>&1 &
-    LAUNCHER=$!
+    export LAUNCHER=$!
     wait_until test -e started
 }
 
@@ -79,8 +79,8 @@ open_gate() {
     open_gate
     wait_until status_is '0 0 1'
     assert_equal "$(listed reports .processes)" 5
-    task=(sh -c 'echo "ran$LD_PRELOAD"')
-    run -0 as_user srun --mpi=none --map-profile -n3 -w n1 "${task[@]}" : -n3 -w n2 "${task[@]}"
+    part=(sh -c 'echo "ran$LD_PRELOAD"')
+    run -0 as_user srun --mpi=none --map-profile -n3 -w n1 "${part[@]}" : -n3 -w n2 "${part[@]}"
     assert_equal "$(grep -c '^ran$' <<<"$output")" 6
     assert_map_count 1
     wait_until no_helper_is_left
@@ -118,6 +118,25 @@ open_gate() {
     assert_status '1 7 0'
     wait_until no_helper_is_left
     assert_nothing_left
+}
+
+@test "a step that is too large for one lease does not slip past deny" {
+    start_site --max-tokens-asked=1 --policy=deny
+    run -0 as_user srun -n2 --map-profile work 0
+    assert_contains "$output" 'running without profiling: the site'
+    assert_contains "$output" '2 tasks need 2 tokens, and a lease may ask for 1 to 1'
+    assert_map_count 0
+}
+
+@test "a script's mpirun, whose daemons srun starts, uses the script's seat" {
+    start_site --seats=1 --policy=deny
+    build_work work-mpi mpicc.openmpi -DUSE_MPI
+    script 'mpirun.openmpi work-mpi 0.1'
+    batch -N2 -n2 --map-profile
+    wait_until status_is '0 0 1'
+    assert_equal "$(listed reports '.application, .step, .processes, .nodes, .mpi_percent > 0')" \
+        'work-mpi batch 2 2 true'
+    assert_equal "$(metric map_leases_granted_total) $(metric map_leases_refused_total)" '1 0'
 }
 
 @test "over the budget, warn tells the user and monitor does not; both profile and record" {

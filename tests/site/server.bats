@@ -154,7 +154,7 @@ code_of() {
         expect 400 POST /v1/leases "{\"id\": \"b\", \"tasks\": $tasks}"
     done
     expect 400 POST /v1/leases '{"id": "a/b", "tasks": 1}' 'id must be'
-    expect 400 POST /v1/leases "{\"id\": \"b\", \"tasks\": 1, \"name\": \"$(printf %1025s)\"}" 1024
+    expect 400 POST /v1/leases "{\"id\": \"b\", \"tasks\": 1, \"name\": \"$(printf %01025d 0)\"}" 1024
     expect 400 POST /v1/leases $'{"id": "b", "tasks": 1, "name": "\xff"}'
     expect 400 POST /v1/reports "{\"id\": \"b\", $SUMMARY, \"mpi_percent\": 101}" mpi_percent
     expect 400 POST /v1/reports '[]'
@@ -269,6 +269,7 @@ YAML
 }
 
 @test "systemd accepts the unit" {
+    command -v systemd-analyze || skip 'this host has no systemd'
     run -0 systemd-analyze verify --man=no "$EXAMPLES/map-site.service"
     run ! grep map-site.service <<<"$output"
 }

@@ -87,7 +87,7 @@ runs_unharmed() {
 @test "the user's proxy is not used" {
     start_site
     start_bad_site portal 3128
-    local proxies=({http_proxy,https_proxy,ALL_PROXY}=http://127.0.0.1:3128 no_proxy= NO_PROXY=)
+    local proxies=({http_proxy,https_proxy,ALL_PROXY}"=http://127.0.0.1:3128" no_proxy= NO_PROXY=)
     as_user "${proxies[@]}" srun --map-profile work 0
     as_user "${proxies[@]}" map --profile --no-mpi work 0
     wait_until status_is '0 0 2'
