@@ -32,7 +32,8 @@ struct job {
     uint32_t nodes;
     uint32_t ranks_per_node;
     const char *directory;
-    ARRAY(struct spool *) models;
+    struct spool *models;
+    size_t model_count;
     size_t threads;
     struct table totals;
 };
@@ -111,13 +112,13 @@ static void *pack_nodes(void *context, size_t first_node)
     char *paths[MAX_RANKS_PER_NODE];
     uint32_t count = job->ranks_per_node;
     for (size_t i = 0; i < count; i++)
-        spools[i] = map_copy(job->models.items[i % job->models.count], &paths[i]);
+        spools[i] = map_copy(&job->models[i % job->model_count], &paths[i]);
 
     struct table *totals = memory_zeroed(1, sizeof *totals);
     *totals = TABLE_OF(struct total, sum);
     for (size_t node = first_node; node < job->nodes; node += job->threads) {
         for (size_t i = 0; i < count; i++) {
-            vary_spool(spools[i], job->models.items[i % job->models.count], node * count + i,
+            vary_spool(spools[i], &job->models[i % job->model_count], node * count + i,
                        job->nodes * count, count);
             add_totals(totals, spools[i]);
         }
@@ -159,12 +160,12 @@ int main(int argc, char **argv)
     job.totals = TABLE_OF(struct total, sum);
     if (job.ranks_per_node < 1 || job.ranks_per_node > MAX_RANKS_PER_NODE)
         die("RANKS_PER_NODE is out of range");
-    for (int i = 4; i < argc; i++) {
-        struct error error;
-        ARRAY_APPEND(&job.models, memory_zeroed(1, sizeof(struct spool)));
-        if (spool_read(argv[i], job.models.items[i - 4], &error) < 0)
+    job.model_count = argc - 4;
+    job.models = memory_zeroed(job.model_count, sizeof *job.models);
+    struct error error;
+    for (size_t i = 0; i < job.model_count; i++)
+        if (spool_read(argv[4 + i], &job.models[i], &error) < 0)
             die(error.text);
-    }
     workers_run(&(struct jobs){job.threads, &job, pack_nodes, collect_totals}, job.threads);
     for (size_t i = 0; i < job.totals.count; i++) {
         const struct total *total = table_at(&job.totals, i);
