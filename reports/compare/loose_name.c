@@ -46,24 +46,34 @@ static size_t decoration_length(const char *at)
     return 0;
 }
 
-/* Copies in lower case, without template arguments and parameters. */
+static bool is_operator(const char *name, const char *at)
+{
+    return starts_with(at, "operator") && (at == name || at[-1] == ':' || at[-1] == ' ');
+}
+
+/* Copies in lower case, without a return type, template arguments and parameters. */
 static size_t copy_bare(char *bare, const char *name, size_t length)
 {
     size_t used = 0, depth = 0;
+    bool may_be_type = *name != '[';
     for (const char *at = name; at < name + length; at++) {
         size_t skipped = depth ? 0 : decoration_length(at);
         if (skipped) {
             at += skipped - 1;
-        } else if (!depth && starts_with(at, "operator")) {
+        } else if (!depth && is_operator(name, at)) {
+            may_be_type = false;
             size_t word = strlen("operator");
             word += starts_with(at + word, "()") ? 2 : strspn(at + word, "<>=-");
             memcpy(bare + used, at, word);
             used += word;
             at += word - 1;
         } else if (*at == '<' || *at == '(') {
+            may_be_type &= depth || *at == '<';
             depth++;
         } else if (depth) {
             depth -= *at == '>' || *at == ')';
+        } else if (*at == ' ' && may_be_type) {
+            used = 0;
         } else {
             bare[used++] = (char)tolower((unsigned char)*at);
         }

@@ -126,6 +126,11 @@ static void scaling_names_what_did_not_shrink(void **state)
     }
     compare(few, two_functions(2, 70, 20));
     assert_true(json_is_null(found("scaling")));
+
+    struct profile *threaded = two_functions(2, 20, 20);
+    threaded->ranks[0].openmp_threads = 4;
+    compare(few, threaded);
+    assert_non_null(strstr(TEXT("scaling.summary"), "From 2 to 8 threads, the speed-up is 2.50"));
 }
 
 static void flawed_profiles_never_pass_in_silence(void **state)
