@@ -13,6 +13,7 @@ export default defineConfig({
     expect: { timeout: 20_000 },
     reporter: 'list',
     use: {
+        actionTimeout: 40_000,
         viewport: { width: 1440, height: 900 },
         launchOptions: {
             executablePath: chromium,

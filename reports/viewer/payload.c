@@ -59,10 +59,12 @@ static char *put_base64(char *out, const unsigned char *bytes, size_t size)
     return out;
 }
 
-static json_t *column(const char *prefix, const void *bytes, size_t size)
+static json_t *column(const char *type, const void *bytes, size_t size)
 {
     uLongf packed_size = compressBound(size);
     unsigned char *packed = malloc(packed_size);
+    char prefix[32];
+    snprintf(prefix, sizeof prefix, "%s:%zu:", type, size);
     char *text = malloc(strlen(prefix) + packed_size / 3 * 4 + 4);
     json_t *result = NULL;
     if (packed && text && compress2(packed, &packed_size, bytes, size, Z_BEST_SPEED) == Z_OK) {
@@ -76,15 +78,15 @@ static json_t *column(const char *prefix, const void *bytes, size_t size)
 
 json_t *payload_floats(const float *values, size_t count)
 {
-    return column("f32:", values, count * sizeof *values);
+    return column("f32", values, count * sizeof *values);
 }
 
 json_t *payload_indexes(const uint32_t *values, size_t count)
 {
-    return column("i32:", values, count * sizeof *values);
+    return column("i32", values, count * sizeof *values);
 }
 
 json_t *payload_bytes(const void *bytes, size_t count)
 {
-    return column("u8:", bytes, count);
+    return column("u8", bytes, count);
 }

@@ -37,7 +37,7 @@ json_t *payload_text(const char *raw); /* made clean; null for NULL */
 json_t *payload_index(uint32_t index); /* -1 for PROFILE_NONE */
 json_t *payload_number(double number);
 
-/* Long lists travel as columns: "TYPE:" and then the values, little-endian, deflated and in
+/* Long lists travel as columns: "TYPE:BYTES:" and then the values, little-endian, deflated and in
  * base64. The page unpacks one only when it needs it. Read as i32, PROFILE_NONE is -1. */
 json_t *payload_floats(const float *values, size_t count);
 json_t *payload_indexes(const uint32_t *values, size_t count);

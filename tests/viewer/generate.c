@@ -151,14 +151,16 @@ static void fill_large(struct spool *spool, uint32_t rank)
         builder_node(spool, (node + CALLEES - 2) / CALLEES, FRAME_SAMPLED, program, node);
     uint32_t reduce = builder_call(spool, 1, "MPI_Allreduce", ACTIVITY_MPI_COLLECTIVE,
                                    (struct spool_call_counts){10, 80, 80});
-    uint64_t each_ns = (8000 + rank * 7919 % 4000) * MS / count;
+    /* The full ranks are the extremes, so that the merge keeps their stacks at any size. */
+    uint64_t full_ms = rank == 1 ? 7000 : 13000 + rank;
+    uint64_t each_ns = (rank < FULL_RANKS ? full_ms : 8000 + rank * 7919 % 4000) * MS / count;
     for (uint32_t node = 1; node < count; node++) {
         builder_spend(spool, node, ACTIVITY_COMPUTE, each_ns);
         if (node % (count / 10 + 1) == 0)
             builder_spend(spool, reduce, ACTIVITY_MPI_COLLECTIVE, 500 * MS);
     }
     builder_spend(spool, reduce, ACTIVITY_MPI_COLLECTIVE, 20000 * MS - spool->header.window_ns);
-    spool->header.peak_rss_bytes = (UINT64_C(500) + rank * 31 % 97) << 20;
+    spool->header.peak_rss_bytes = (UINT64_C(500) + (rank ? rank * 31 % 97 : 100)) << 20;
     builder_metric(spool, METRIC_RSS, spool->header.peak_rss_bytes);
     builder_metric(spool, METRIC_PAGE_FAULTS, rank * 13 % 101);
 }

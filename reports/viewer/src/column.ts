@@ -10,14 +10,17 @@ const digitValues = new Uint8Array(128);
 for (let i = 0; i < DIGITS.length; i++) digitValues[DIGITS.charCodeAt(i)] = i;
 
 function unpack(column: string): ArrayBuffer {
-    const start = column.indexOf(':') + 1;
+    const [prefix, bytes] = /^\w+:(\d+):/.exec(column)!;
+    const start = prefix.length;
     const packed = new Uint8Array(((column.length - start) * 3) >> 2);
     for (let i = start, bits = 0, held = 0, size = 0; i < column.length; i++) {
         bits = (bits << 6) | digitValues[column.charCodeAt(i)];
         held += 6;
         if (held >= 8) packed[size++] = bits >> (held -= 8);
     }
-    return unzlibSync(packed).slice().buffer;
+    const out = new Uint8Array(Number(bytes));
+    if (out.length > 0) unzlibSync(packed, { out });
+    return out.buffer;
 }
 
 export const floats = (column: Floats): Float32Array => new Float32Array(unpack(column));

@@ -68,6 +68,11 @@ function SourceText({ file, line, lines }: Place & { lines: string[] }): JSX.Ele
     const grouping = profile.lines();
     const { self, total } = breakdown.group(grouping);
 
+    const marked: [line: number, group: number][] = [];
+    sampled.forEach((group, number) => {
+        if (breakdown.share(total[group]) >= MARKED_SHARE_MIN) marked.push([number, group]);
+    });
+
     const choose = (index: number): void => {
         const group = sampled.get(index + 1);
         const node = group === undefined ? -1 : heaviest(grouping.roots(group), breakdown.total);
@@ -131,19 +136,17 @@ function SourceText({ file, line, lines }: Place & { lines: string[] }): JSX.Ele
                 onKey={nextMatch}
             />
             <div class="hot-marks">
-                {[...sampled]
-                    .filter(([, group]) => breakdown.share(total[group]) >= MARKED_SHARE_MIN)
-                    .map(([number, group]) => (
-                        <i
-                            key={number}
-                            title={`Line ${number}: ${formatPercent(breakdown.share(total[group]))}`}
-                            style={{
-                                top: `${(100 * (number - 1)) / lines.length}%`,
-                                opacity: 0.3 + breakdown.share(total[group]) * 2,
-                            }}
-                            onClick={() => choose(number - 1)}
-                        />
-                    ))}
+                {marked.map(([number, group]) => (
+                    <i
+                        key={number}
+                        title={`Line ${number}: ${formatPercent(breakdown.share(total[group]))}`}
+                        style={{
+                            top: `${(100 * (number - 1)) / lines.length}%`,
+                            opacity: 0.3 + breakdown.share(total[group]) * 2,
+                        }}
+                        onClick={() => choose(number - 1)}
+                    />
+                ))}
             </div>
         </div>
     );

@@ -41,12 +41,16 @@ export function FixedCanvas({ size, draw, inputs, ...rest }: Props & { size: Siz
     const scale = devicePixelRatio;
     useLayoutEffect(() => {
         const element = canvas.current!;
-        element.width = Math.round(width * scale);
-        element.height = Math.round(height * scale);
-        if (!element.width || !element.height) return;
+        const pixels = { width: Math.round(width * scale), height: Math.round(height * scale) };
+        if (element.width !== pixels.width || element.height !== pixels.height)
+            Object.assign(element, pixels);
+        if (!pixels.width || !pixels.height) return;
         const context = element.getContext('2d')!;
-        context.scale(element.width / width, element.height / height);
+        context.clearRect(0, 0, pixels.width, pixels.height);
+        context.save();
+        context.scale(pixels.width / width, pixels.height / height);
         draw(context, size);
+        context.restore();
     }, [width, height, scale, useAppearance(), ...inputs]);
     return <canvas ref={canvas} style={{ width, height }} {...rest} />;
 }

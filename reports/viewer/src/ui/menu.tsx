@@ -7,8 +7,9 @@ export function Menu(props: { title: string; children: ComponentChildren }): JSX
     const menu = useRef<HTMLDivElement>(null);
     useLayoutEffect(() => {
         if (!isOpen) return;
-        const closeIfOutside = (event: Event): void =>
-            setOpen(menu.current!.contains(event.target as Node));
+        const closeIfOutside = (event: Event): void => {
+            if (!menu.current!.contains(event.target as Node)) setOpen(false);
+        };
         const closeOnEscape = (event: KeyboardEvent): void => {
             if (event.key !== 'Escape') return;
             event.stopPropagation();

@@ -23,11 +23,16 @@ const RAMP = [
 ];
 const LABELS_MAX = 12;
 
-function rampColour(fraction: number): number[] {
-    const position = clamp(fraction, 0, 1) * (RAMP.length - 1);
-    const stop = Math.min(Math.floor(position), RAMP.length - 2);
-    return RAMP[stop].map((low, i) => low + (RAMP[stop + 1][i] - low) * (position - stop));
-}
+/** The ramp in 256 steps, each a pixel of an ImageData. */
+const SHADES = new Uint32Array(
+    Uint8ClampedArray.from({ length: 4 * 256 }, (_, byte) => {
+        const position = ((byte >> 2) / 256) * (RAMP.length - 1);
+        const [low, high] = [0, 1].map(
+            (next) => RAMP[Math.floor(position) + next][byte & 3] ?? 255,
+        );
+        return low + (high - low) * (position % 1);
+    }).buffer,
+);
 
 const bandName = ({ firstRank, lastRank }: Band): string =>
     firstRank === lastRank ? `Rank ${firstRank}` : `Ranks ${firstRank}–${lastRank}`;
@@ -59,12 +64,13 @@ export function HeatMap(): JSX.Element {
         const frame = { context, axis, range, ...size };
         const spans = pixelSpans(frame);
         const picture = new ImageData(spans.length, bands.length);
+        const pixels = new Uint32Array(picture.data.buffer);
         bands.forEach((band, row) =>
             spans.forEach((span, x) => {
                 const value = valueOf(band, span);
                 if (Number.isNaN(value)) return;
-                const rgb = rampColour(ratio(value - scale.from, scale.to - scale.from));
-                picture.data.set([...rgb, 255], 4 * (row * spans.length + x));
+                const fraction = clamp(ratio(value - scale.from, scale.to - scale.from), 0, 1);
+                pixels[row * spans.length + x] = SHADES[Math.round(255 * fraction)];
             }),
         );
         const unscaled = Object.assign(document.createElement('canvas'), {

@@ -1,0 +1,99 @@
+// The parts of the viewer that need no page.
+import { expect, test } from '@playwright/test';
+import fc from 'fast-check';
+import { TimeAxis } from '../../reports/viewer/src/axis';
+import { formatBytes, formatSeconds, formatTime, shortName } from '../../reports/viewer/src/format';
+import { Grouping, Tree } from '../../reports/viewer/src/model/tree';
+import { highlighter } from '../../reports/viewer/src/source/highlight';
+
+const SEEDED = { seed: 7, numRuns: 200 };
+
+test("an axis's time stands still in its gaps, and nowhere else", () => {
+    const pieces = fc.array(fc.tuple(fc.nat(9), fc.integer({ min: 1, max: 9 })), { minLength: 1 });
+    const holds = (lengths) => {
+        let [shown, own] = [0, 0];
+        const segments = lengths.map(([gap, length]) => {
+            const segment = { start: shown + gap, profileStart: own, length };
+            [shown, own] = [segment.start + length, own + length];
+            return segment;
+        });
+        const axis = new TimeAxis(segments, shown + 1);
+        expect(axis.span(axis.whole)).toEqual({ from: 0, to: own });
+        const steps = Array.from({ length: axis.duration }, (_, time) => time);
+        expect(steps.map((time) => axis.toProfile(time + 1) - axis.toProfile(time))).toEqual(
+            steps.map((time) =>
+                axis.gaps().some(({ from, to }) => from <= time && time < to) ? 0 : 1,
+            ),
+        );
+    };
+    fc.assert(fc.property(pieces, holds), SEEDED);
+});
+
+test("a group's total counts each sample once, however it recurses", () => {
+    const nodes = fc.array(fc.tuple(fc.nat(), fc.nat(3), fc.nat(100)), { maxLength: 40 });
+    const holds = (drawn) => {
+        const tree = new Tree(Int32Array.from(drawn, ([pick], node) => (pick % (node + 1)) - 1));
+        const groups = Int32Array.from(drawn, ([, group]) => group);
+        const self = Float64Array.from(drawn, ([, , seconds]) => seconds);
+        const grouping = new Grouping('test', tree, 4, groups);
+        const isUnder = (node, group) =>
+            node >= 0 && (groups[node] === group || isUnder(tree.parent[node], group));
+        expect([...grouping.sum(tree.accumulate(self), grouping.outermost)]).toEqual(
+            [0, 1, 2, 3].map((group) =>
+                self.reduce((sum, seconds, node) => sum + (isUnder(node, group) ? seconds : 0), 0),
+            ),
+        );
+    };
+    fc.assert(fc.property(nodes, holds), SEEDED);
+});
+
+test('highlighting keeps every line, and knows CUDA, fixed form and long comments', () => {
+    const kinds = (path, lines, index) =>
+        highlighter(
+            path,
+            lines,
+        )(index)
+            .filter(({ kind }) => kind)
+            .map(({ text, kind }) => `${kind} ${text}`);
+    expect(kinds('a.cu', ['__global__ void f();'], 0)).toContain('keyword __global__');
+    expect(kinds('a.f', ['Call me a remark', '      CALL F'], 0)).toEqual([
+        'comment Call me a remark',
+    ]);
+    expect(kinds('a.c', ['/*', ...Array(900).fill('int'), '*/'], 850)).toEqual(['comment int']);
+
+    const line = fc
+        .array(fc.constantFrom('/*', '*/', '"', 'int ', '\\', '#if ', '(', '!', '<a>'))
+        .map((words) => words.join(''));
+    const holds = (path, lines) => {
+        const pieces = highlighter(path, lines);
+        expect(
+            lines.map((_, i) =>
+                pieces(i)
+                    .map(({ text }) => text)
+                    .join(''),
+            ),
+        ).toEqual(lines);
+    };
+    fc.assert(
+        fc.property(fc.constantFrom('a.c', 'a.cpp', 'a.f90', 'a.txt'), fc.array(line), holds),
+        SEEDED,
+    );
+});
+
+test('figures and names read well at every size', () => {
+    expect([0, 0.00002, 0.9996, 59.94, 604800].map(formatSeconds)).toEqual([
+        '0 s',
+        '20.0 µs',
+        '1.00 s',
+        '59.9 s',
+        '604,800 s',
+    ]);
+    expect([0, 999, 1536, 2 ** 40].map(formatBytes)).toEqual([
+        '0 B',
+        '999 B',
+        '1.50 KiB',
+        '1.00 TiB',
+    ]);
+    expect([formatTime(2.5, 0.5), formatTime(93784, 60)]).toEqual(['2.5 s', '26:03:04']);
+    expect(shortName('a::B<std::vector<int> >::f(int (*)(char)) const')).toBe('a::B::f');
+});
