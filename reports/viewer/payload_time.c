@@ -1,4 +1,6 @@
 /* What changes over time: the series, when each stack ran, and the bands of ranks. */
+#include <math.h>
+
 #include "reports/viewer/payload.h"
 
 json_t *payload_series(struct payload *payload, const struct profile_series *series)
@@ -107,7 +109,7 @@ static void add_detailed_rank(struct payload *payload, json_t *list,
 
 static float band_value(const float *values, size_t column)
 {
-    return values ? values[column] : 0;
+    return values ? values[column] : NAN;
 }
 
 static void add_bands(struct payload *payload)

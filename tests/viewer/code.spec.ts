@@ -23,7 +23,7 @@ inBothWays(() => {
         await expect(place(page)).toHaveText('main.c:12');
         const line = source(page).getByRole('row', { selected: true });
         await expect(line.getByRole('gridcell').first()).toHaveText('30.5%');
-        await expect(line.locator('.share-bar')).toHaveAttribute(
+        await expect(line.locator('.mix-bar')).toHaveAttribute(
             'title',
             'Scalar floating-point 100.0%',
         );
@@ -149,13 +149,13 @@ inBothWays(() => {
         await open(example);
         await page.getByRole('button', { name: /\d notes?/ }).click();
         await expect(panel(page)).toContainText('wave is Compute-bound in this configuration');
-        await button(panel(page), 'Go to main.c:19').click();
+        await button(panel(page), 'Go to main.c:19').first().click();
         await expect(source(page).getByRole('row', { selected: true })).toContainText(
             'exchange();',
         );
-        await button(panel(page), 'relax.f90:6').click();
+        await button(page.getByLabel('Hottest code'), 'relax.f90:6').click();
         await expect(place(page)).toHaveText('relax.f90:6');
-        await button(panel(page), SOLVE).click();
+        await button(page.getByLabel('Hottest code'), SOLVE).click();
         await expect(place(page)).toHaveText('solver.cpp:9');
     });
 

@@ -133,7 +133,7 @@ static void fill_example(struct spool *spool, uint32_t rank)
     builder_metric(spool, METRIC_RSS, 300 << 20);
     for (uint32_t slot = 0; slot < first_phase_slots; slot++)
         spool->timelines[0].slot[slot].metric[METRIC_RSS] = 100 << 20;
-    builder_metric(spool, METRIC_PAGE_FAULTS, rank + 1);
+    builder_metric(spool, METRIC_PAGE_FAULTS, UINT64_C(10) * (rank + 1));
     builder_metric(spool, METRIC_MPI_SENT, 1024);
     builder_file(spool, 1, "/opt/example/" MARKUP, 400 * MS, 4096);
     spool->counts[0].sizes[SIZES_MPI_COLLECTIVE][4] = 20;

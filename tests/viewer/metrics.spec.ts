@@ -63,12 +63,12 @@ inBothWays(() => {
         ]);
         await expect(metric(page, 'Bytes read')).toContainText(/Not measured, because \w/);
 
-        // Rank r has r + 1 faults in each 20 ms.
-        await expect(mean(page, 'Page faults')).toHaveText('325 faults/s');
+        // Rank r has 10 (r + 1) faults in each 20 ms.
+        await expect(mean(page, 'Page faults')).toHaveText('3.25k faults/s');
         const graph = metric(page, 'Page faults').locator('canvas');
         await pointAt(graph, 0.5, 20);
         await expect(page.getByRole('tooltip')).toContainText(
-            /ranks from (49\.\d|50\.\d) faults\/s to (599|60[01]) faults\/s/,
+            'ranks from 500 faults/s to 6.00k faults/s',
         );
         expect(await colourAt(graph, 0.5, 0.2)).not.toBe('');
 

@@ -48,7 +48,7 @@ export interface ProfileData {
     metrics: MetricData[];
     stacks: StacksData;
     detailed: DetailedRank[];
-    /** Means over groups of consecutive ranks: `columns` values for each band in turn. */
+    /** Means over groups of consecutive ranks: `columns` values for each band; NaN if absent. */
     bands: {
         columns: number;
         columnSlots: number;

@@ -24,6 +24,8 @@ export interface Parts {
     indexes: number[];
     scale: number;
     isRate: boolean;
+    /** Only some ranks read it, such as one for each node; the others have 0. */
+    isPartial?: boolean;
 }
 
 export interface Metric {
@@ -201,16 +203,17 @@ const GROUPS: [RegExp, string, string][] = [
 
 /** A counter is shown as a rate: time as a share of one core, and energy as power. */
 const RATES: Record<string, [string, number]> = { ns: ['%', 1e-7], uJ: ['W', 1e-6] };
-const LEVELS: Record<string, [string, number]> = { mW: ['W', 1e-3], uW: ['W', 1e-6] };
 
 function tableMetric({ name, title, unit: stored, isCounter }: MetricData, index: number): Metric {
-    const [unit, scale] = isCounter
-        ? (RATES[stored] ?? [`${stored}/s`, 1])
-        : (LEVELS[stored] ?? [stored, 1]);
+    const [unit, scale] = isCounter ? (RATES[stored] ?? [`${stored}/s`, 1]) : [stored, 1];
     const [, group, colour] = GROUPS.find(([names]) => names.test(name))!;
-    const parts: Parts = { table: 'metric', indexes: [index], scale, isRate: isCounter };
-    const compute = (scope: Scope): Series | string =>
-        scope.profile.data.metrics[index].absent ?? recorded(scope, parts);
+    const isPartial = !isCounter || stored === 'uJ';
+    const parts: Parts = { table: 'metric', indexes: [index], scale, isRate: isCounter, isPartial };
+    const compute = (scope: Scope): Series | string => {
+        const series = scope.profile.data.metrics[index].absent ?? recorded(scope, parts);
+        if (typeof series === 'string' || !scope.rank || !isPartial) return series;
+        return series.mean.some((value) => value > 0) ? series : 'only other ranks read it';
+    };
     if (unit === 'W') title = title.replace('Energy', 'Power').replace('energy', 'power');
     return { key: name, title, unit, group, colour, parts, compute };
 }

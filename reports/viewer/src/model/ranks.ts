@@ -50,15 +50,17 @@ export function bandsOf(profile: Profile, metric: Metric): Band[] {
     }));
 }
 
-/** Over the whole run, for each rank that left data. */
+/** Over the whole run, for each rank that left data; NaN if it did not read the metric. */
 export function rankMeans(profile: Profile, parts: Parts): Float64Array {
     const seconds = floats(profile.data.ranks.seconds);
-    return summed(profile.data.ranks, parts).map(
-        (total, i) => (total * parts.scale) / (parts.isRate ? seconds[i] || 1 : 1),
+    return summed(profile.data.ranks, parts).map((total, i) =>
+        parts.isPartial && total === 0
+            ? NaN
+            : (total * parts.scale) / (parts.isRate ? seconds[i] || 1 : 1),
     );
 }
 
-/** The same within a span, if each rank has a timeline. One that had ended counts as 0. */
+/** The same within a span, if each rank has a timeline. One that had ended may have NaN. */
 export function rankMeansWithin(
     profile: Profile,
     metric: Metric,
@@ -66,10 +68,7 @@ export function rankMeansWithin(
 ): Float64Array | undefined {
     const bands = bandsOf(profile, metric);
     if (bands.length !== profile.data.ranks.count) return undefined;
-    return Float64Array.from(
-        bands,
-        ({ seconds, values }) => meanWithin(seconds, values, span) || 0,
-    );
+    return Float64Array.from(bands, ({ seconds, values }) => meanWithin(seconds, values, span));
 }
 
 /** The least and the greatest of the values that are numbers. */

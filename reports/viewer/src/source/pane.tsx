@@ -6,7 +6,7 @@ import { heaviest } from '../model/breakdown';
 import { mixOf } from '../model/instructions';
 import type { Place, Profile } from '../model/profile';
 import { readIndex } from '../state';
-import { Legend, mixShares, ShareBar } from '../ui/bits';
+import { Legend, mixShares, MixBar } from '../ui/bits';
 import { Rows } from '../ui/rows';
 import { Sparkline } from '../ui/sparkline';
 import { useView, type View } from '../view';
@@ -107,9 +107,7 @@ function SourceText({ file, line, lines }: Place & { lines: string[] }): JSX.Ele
                     )}
                 </div>
                 <div role="gridcell">
-                    {self[group] > 0 && (
-                        <ShareBar shares={mixShares(mixOf(scope, grouping.members(group)))} />
-                    )}
+                    {self[group] > 0 && <MixBar nodes={grouping.members(group)} />}
                 </div>
                 <div role="gridcell" class="number muted">
                     {index + 1}

@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { formatPercent } from '../format';
 import { activityColour, activityTitle } from '../model/activity';
-import { MIX } from '../model/instructions';
+import { MIX, mixOf } from '../model/instructions';
 import { useView } from '../view';
 
 /** `colour` names a CSS variable. */
@@ -31,11 +31,14 @@ export function Legend({ shares }: { shares: Share[] }): JSX.Element {
     );
 }
 
-export function ShareBar({ shares }: { shares: Share[] }): JSX.Element {
-    const shown = shares.filter(({ fraction }) => fraction > 0);
+/** The mix of the nodes' instructions. */
+export function MixBar({ nodes }: { nodes: Int32Array }): JSX.Element {
+    const { scope, isWhole } = useView();
+    const shown = mixShares(mixOf(scope, nodes)).filter(({ fraction }) => fraction > 0);
     const words = shown.map(({ title, fraction }) => `${title} ${formatPercent(fraction)}`);
+    if (!isWhole) words.push('Over the whole run and all ranks');
     return (
-        <span class="share-bar" title={words.join('\n')}>
+        <span class="mix-bar" title={words.join('\n')}>
             {shown.map(({ title, colour, fraction }) => (
                 <i
                     key={title}

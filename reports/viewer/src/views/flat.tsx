@@ -2,9 +2,8 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { ranked } from '../model/breakdown';
-import { mixOf } from '../model/instructions';
 import type { Grouping } from '../model/tree';
-import { mixShares, ShareBar } from '../ui/bits';
+import { MixBar } from '../ui/bits';
 import {
     type Column,
     secondsColumn,
@@ -48,7 +47,7 @@ export function timeColumns({ scope, breakdown }: View, grouping: Grouping): Col
 
 export function FunctionTable({ label }: { label: string }): JSX.Element {
     const view = useView();
-    const { profile, scope } = view;
+    const { profile } = view;
     const functions = profile.functions();
     const { name, file } = profile.func;
     const fileOf = (func: number): string => profile.placeName({ file: file[func], line: 0 });
@@ -56,7 +55,7 @@ export function FunctionTable({ label }: { label: string }): JSX.Element {
         title: 'Instructions',
         width: 96,
         help: 'The mix of its own instructions, over the whole run and all ranks',
-        cell: (func) => <ShareBar shares={mixShares(mixOf(scope, functions.members(func)))} />,
+        cell: (func) => <MixBar nodes={functions.members(func)} />,
     };
     return (
         <Table

@@ -104,16 +104,16 @@ function AcrossRanks({ metric, values }: { metric: Metric; values: Float64Array 
             counts: [0],
         }));
         const binOf = Int32Array.from(values, (value) =>
-            Math.min(ratio(value - from, to - from) * count, count - 1),
+            Number.isNaN(value) ? -1 : Math.min(ratio(value - from, to - from) * count, count - 1),
         );
-        for (const bin of binOf) bins[bin].counts[0]++;
+        for (const bin of binOf) if (bin >= 0) bins[bin].counts[0]++;
         return { bins, binOf };
     }, [values]);
     const chosen = readIndex(state, 'bin', bins.length);
     const rows = useMemo(
         () =>
             [...values.keys()]
-                .filter((row) => chosen < 0 || binOf[row] === chosen)
+                .filter((row) => (chosen < 0 ? binOf[row] >= 0 : binOf[row] === chosen))
                 .sort((a, b) => values[b] - values[a]),
         [values, chosen],
     );
@@ -205,9 +205,7 @@ export function Histograms(): JSX.Element {
             <div class="pane-bar">
                 <MetricChoice among={among} />
                 <WholeRunNote>
-                    {isPart && !inSpan
-                        ? 'With this many ranks, each one’s mean covers the whole run. '
-                        : ''}
+                    {isPart && !inSpan ? 'Each rank’s mean covers the whole run. ' : ''}
                     Sizes cover the whole run and all ranks.
                 </WholeRunNote>
             </div>
