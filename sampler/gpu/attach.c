@@ -24,6 +24,10 @@ enum owner {
     OWNER_ROCM /* a vendor's too, and starts threads as HIP starts */
 };
 
+enum {
+    VENDOR_OBJECTS_MAX = 64
+};
+
 static const struct {
     const char *name_start;
     enum owner owner;
@@ -34,7 +38,13 @@ static const struct {
     {"libhsa-runtime64", OWNER_ROCM}, {HIP_RUNTIME_NAME, OWNER_ROCM},
 };
 
-static atomic_uchar owners[CODE_MAP_RANGES];
+/* Asked at every launch, so the vendors' few are kept apart from the program's many. */
+static struct vendor_object {
+    atomic_uint owner; /* OWNER_OTHER once another library has taken its range */
+    int code_range;
+} objects[VENDOR_OBJECTS_MAX];
+static atomic_uint object_count;
+
 static char hip_runtime[PATH_MAX];
 static atomic_bool has_hip_runtime;
 static atomic_bool is_attached;
@@ -57,7 +67,16 @@ void gpu_note_object(const char *path, int code_range)
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
         if (is_named(path, libraries[i].name_start))
             owner = libraries[i].owner;
-    STORE(owners[code_range], owner);
+    unsigned index = 0;
+    while (index < LOAD(object_count) && objects[index].code_range != code_range)
+        index++;
+    if (index == VENDOR_OBJECTS_MAX || (index == LOAD(object_count) && owner == OWNER_OTHER))
+        return;
+    STORE(objects[index].owner, owner);
+    if (index == LOAD(object_count)) {
+        objects[index].code_range = code_range;
+        STORE(object_count, index + 1);
+    }
     if (owner == OWNER_ROCM && is_named(path, HIP_RUNTIME_NAME) && !LOAD(has_hip_runtime)) {
         snprintf(hip_runtime, sizeof hip_runtime, "%s", path);
         STORE(has_hip_runtime, true);
@@ -66,8 +85,12 @@ void gpu_note_object(const char *path, int code_range)
 
 static enum owner owner_of(uintptr_t address)
 {
-    int range = code_map_find(address);
-    return range < 0 ? OWNER_OTHER : LOAD(owners[range]);
+    for (unsigned i = 0; i < LOAD(object_count); i++) {
+        const struct code_range *range = &code_map.ranges[objects[i].code_range];
+        if (address < LOAD(range->end) && address >= range->start)
+            return LOAD(objects[i].owner);
+    }
+    return OWNER_OTHER;
 }
 
 bool gpu_is_vendor_code(uintptr_t address)
@@ -107,6 +130,7 @@ EXPORT gpu_attach_function map_gpu_attach;
 
 const struct gpu_host *map_gpu_attach(unsigned interface_version)
 {
+    static atomic_bool is_claimed;
     static const struct gpu_host host = {
         .number_call = gpu_number_call,
         .enter = gpu_enter,
@@ -119,8 +143,13 @@ const struct gpu_host *map_gpu_attach(unsigned interface_version)
         .start = start_backend,
     };
     if (interface_version != GPU_INTERFACE_VERSION || !process_spool() || !settings.watches_gpus ||
-        atomic_exchange(&is_attached, true))
+        atomic_exchange(&is_claimed, true))
         return NULL;
+    if (gpu_work_init() < 0) {
+        explain(GPU_TRACE, "there was no memory for their tables");
+        return NULL;
+    }
+    STORE(is_attached, true);
     gpu_set_flag(GPU_ATTACHED);
     STORE(starting_thread, thread_id());
     watcher_ask(WATCHER_SETTLE); /* lines the window up with the clock */

@@ -1,6 +1,7 @@
 #include "sampler/gpu/work.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include "sampler/gpu/host.h"
 #include "sampler/watcher/modules.h"
@@ -33,28 +34,35 @@ struct index_slot {
     atomic_uint number;
 };
 
+/* Mapped when a back end attaches. Only the pages that get used take memory. */
+static struct tables {
+    atomic_uint_least64_t tags[TAGS];
+    struct gpu_site sites[GPU_SITES];
+    struct index_slot site_index[2 * GPU_SITES];
+    uintptr_t site_frames[SITE_FRAMES];
+    struct gpu_entry entries[SPOOL_GPU_WORK];
+    struct index_slot entry_index[2 * SPOOL_GPU_WORK];
+    struct index_slot name_index[2 * SPOOL_GPU_WORK];
+    char names[SPOOL_GPU_NAME_BYTES];
+    struct gpu_stretch stretches[2][FREE_STRETCHES + SPOOL_GPU_WORK];
+    uint32_t last_stretch[SPOOL_GPU_WORK];
+} * tables;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_uint_least64_t tags[TAGS];
 static atomic_ushort era = 1; /* counts the window's restarts */
 static int64_t era_start_ns;
-
-static struct gpu_site sites[GPU_SITES];
-static struct index_slot site_index[2 * GPU_SITES];
-static uintptr_t site_frames[SITE_FRAMES];
 static uint32_t site_count = GPU_NO_SITE + 1;
 static size_t frame_count;
-
-static struct gpu_entry entries[SPOOL_GPU_WORK];
-static struct index_slot entry_index[2 * SPOOL_GPU_WORK];
-static struct index_slot name_index[2 * SPOOL_GPU_WORK];
-static char names[SPOOL_GPU_NAME_BYTES];
 static uint32_t entry_count;
 static uint32_t name_bytes;
-
-static struct gpu_stretch stretches[2][FREE_STRETCHES + SPOOL_GPU_WORK];
-static uint32_t last_stretch[SPOOL_GPU_WORK];
 static uint32_t stretch_count;
-static unsigned filling;
+static unsigned filling; /* which of the two lists of stretches */
+
+int gpu_work_init(void)
+{
+    tables = mmap(NULL, sizeof *tables, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return tables == MAP_FAILED ? -1 : 0;
+}
 
 static uint64_t mix(uint64_t hash, uint64_t more)
 {
@@ -84,16 +92,17 @@ static uint32_t site_of(const struct sample *sample, const uintptr_t *frames)
     uint64_t hash = mix(mix(1, modules_generation()), sample->call);
     for (unsigned i = 0; i < sample->depth; i++)
         hash = mix(hash, frames[i]);
-    struct index_slot *slot = FIND(site_index, hash);
+    struct index_slot *slot = FIND(tables->site_index, hash);
     if (LOAD(slot->number) && slot->hash == hash)
         return LOAD(slot->number) - 1;
 
     pthread_mutex_lock(&lock);
-    slot = FIND(site_index, hash);
+    slot = FIND(tables->site_index, hash);
     if (!LOAD(slot->number) && site_count < GPU_SITES &&
         sample->depth <= SITE_FRAMES - frame_count) {
-        sites[site_count] = (struct gpu_site){
-            *sample, memcpy(site_frames + frame_count, frames, sample->depth * sizeof *frames)};
+        tables->sites[site_count] =
+            (struct gpu_site){*sample, memcpy(tables->site_frames + frame_count, frames,
+                                              sample->depth * sizeof *frames)};
         frame_count += sample->depth;
         claim(slot, hash, site_count++);
     }
@@ -106,7 +115,7 @@ static uint32_t site_of(const struct sample *sample, const uintptr_t *frames)
 
 static bool find_tag(uint64_t id, union tag *tag)
 {
-    tag->bits = LOAD(tags[id % TAGS]);
+    tag->bits = LOAD(tables->tags[id % TAGS]);
     return id && tag->id == (uint32_t)id;
 }
 
@@ -118,13 +127,13 @@ bool gpu_work_is_tagged(uint64_t id)
 void gpu_work_tag(uint64_t id, const struct sample *sample, const uintptr_t *frames)
 {
     union tag tag = {{(uint32_t)id, LOAD(era), (uint16_t)site_of(sample, frames)}};
-    STORE(tags[id % TAGS], tag.bits);
+    STORE(tables->tags[id % TAGS], tag.bits);
 }
 
 void gpu_work_tag_outside_window(uint64_t id)
 {
     union tag tag = {{(uint32_t)id, OUTSIDE_WINDOW, GPU_NO_SITE}};
-    STORE(tags[id % TAGS], tag.bits);
+    STORE(tables->tags[id % TAGS], tag.bits);
 }
 
 static uint64_t hash_of_name(const char *name)
@@ -138,12 +147,12 @@ static uint64_t hash_of_name(const char *name)
 /* False if there is no room, which `is_last_resort` always finds. */
 static bool add_name(const char *name, uint64_t hash, bool is_last_resort, uint32_t *offset)
 {
-    struct index_slot *slot = FIND(name_index, hash);
+    struct index_slot *slot = FIND(tables->name_index, hash);
     if (!LOAD(slot->number)) {
         size_t length = strnlen(name, NAME_BYTES_MAX - 1);
-        if (!is_last_resort && name_bytes + length + NAME_BYTES_MAX >= sizeof names)
+        if (!is_last_resort && name_bytes + length + NAME_BYTES_MAX >= sizeof tables->names)
             return false;
-        memcpy(names + name_bytes, name, length);
+        memcpy(tables->names + name_bytes, name, length);
         claim(slot, hash, name_bytes);
         name_bytes += (uint32_t)length + 1;
     }
@@ -156,11 +165,11 @@ static int find_entry(uint32_t site, enum gpu_work_kind kind, const char *name, 
 {
     uint64_t name_hash = hash_of_name(name);
     uint64_t hash = mix(mix(name_hash, site), kind);
-    struct index_slot *slot = FIND(entry_index, hash);
+    struct index_slot *slot = FIND(tables->entry_index, hash);
     struct gpu_entry entry = {site, kind, 0};
     if (!LOAD(slot->number) && entry_count < limit &&
         add_name(name, name_hash, limit == SPOOL_GPU_WORK, &entry.name)) {
-        entries[entry_count] = entry;
+        tables->entries[entry_count] = entry;
         claim(slot, hash, entry_count++);
     }
     return (int)LOAD(slot->number) - 1;
@@ -186,15 +195,15 @@ static uint32_t entry_of(uint32_t site, const struct gpu_work *work)
 
 static void add_stretch(struct gpu_stretch more)
 {
-    uint32_t index = last_stretch[more.entry];
-    struct gpu_stretch *last = &stretches[filling][index];
+    uint32_t index = tables->last_stretch[more.entry];
+    struct gpu_stretch *last = &tables->stretches[filling][index];
     bool joins =
         index < stretch_count && last->entry == more.entry &&
         (stretch_count >= FREE_STRETCHES ||
          larger(last->end_ns, more.end_ns) - smaller(last->start_ns, more.start_ns) < STRETCH_NS);
     if (!joins) {
-        last_stretch[more.entry] = stretch_count;
-        stretches[filling][stretch_count++] = more;
+        tables->last_stretch[more.entry] = stretch_count;
+        tables->stretches[filling][stretch_count++] = more;
         return;
     }
     last->calls += more.calls;
@@ -233,8 +242,14 @@ void gpu_work_count_dropped(uint64_t records)
 struct gpu_batch gpu_work_take(void)
 {
     pthread_mutex_lock(&lock);
-    struct gpu_batch batch = {sites,      site_count,         entries,      entry_count, names,
-                              name_bytes, stretches[filling], stretch_count};
+    struct gpu_batch batch = {tables->sites,
+                              site_count,
+                              tables->entries,
+                              entry_count,
+                              tables->names,
+                              name_bytes,
+                              tables->stretches[filling],
+                              stretch_count};
     filling = !filling;
     stretch_count = 0;
     pthread_mutex_unlock(&lock);

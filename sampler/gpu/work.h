@@ -47,6 +47,9 @@ struct gpu_batch {
     uint32_t stretch_count;
 };
 
+/* Once, before any other. */
+int gpu_work_init(void);
+
 bool gpu_work_is_tagged(uint64_t id);
 void gpu_work_tag(uint64_t id, const struct sample *sample, const uintptr_t *frames);
 void gpu_work_tag_outside_window(uint64_t id);

@@ -120,6 +120,7 @@ needs_nvml() {
 
 @test "a CUPTI that is held, missing or mismatched costs the kernels, and nothing else" {
     : | gcc -shared -x c - -o libhollow.so
+    real=$(find -L "$("$GPU_TESTS/toolkit" cuda)"/{lib*,extras} -name libcupti.so -print -quit || true)
     while IFS='|' read -r setting reason; do
         (
             export "${setting?}"
@@ -135,6 +136,7 @@ DOUBLE=future|API version 140000
 DOUBLE=refuses|CUPTI_ERROR_NOT_COMPATIBLE
 MAP_SAMPLER_CUPTI=/nowhere/libcupti.so|cannot be loaded from /nowhere
 MAP_SAMPLER_CUPTI=$PWD/libhollow.so|lacks cuptiGetVersion
+MAP_SAMPLER_CUPTI=$real|CUPTI
 END
 }
 
@@ -163,7 +165,7 @@ END
 
 @test "a driver without a device fails as it does without us" {
     DOUBLE=no-device unharmed "$DOUBLES/work" known
-    assert_equal "$STATUS" 3
+    grep "^no GPU: error " stdout
     assert_reason utilizationPercent "it found no GPU"
 }
 

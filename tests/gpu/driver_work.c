@@ -61,13 +61,14 @@ static void call_sampler(const char *name)
     function();
 }
 
-static void run_step(const char *step)
+static void run_step(char *step)
 {
-    const char *colon = strchr(step, ':');
+    char *colon = strchr(step, ':');
     if (colon) { /* NAME:COUNT:MICROSECONDS */
         char *rest;
         long count = strtol(colon + 1, &rest, 10);
-        launch(strndup(step, (size_t)(colon - step)), count, 1000 * strtoll(rest + 1, NULL, 10));
+        *colon = '\0';
+        launch(step, count, 1000 * strtoll(rest + 1, NULL, 10));
     } else if (strcmp(step, "wait") == 0) {
         CHECK(cuCtxSynchronize() == 0);
     } else if (strcmp(step, "peer") == 0) {

@@ -72,6 +72,7 @@ assert_device() {
 }
 
 # The checks for real hardware, which must all hold here and still not count as a pass.
+# shellcheck disable=SC2154 # `run` sets $output
 assert_hardware_checks_hold() {
     GPU_TEST_PAIRS=1 run -77 "$GPU_TESTS/run" "$DOUBLES/work"
     assert_contains "$output" "SKIP: every check held, but on test doubles"

@@ -42,6 +42,7 @@ without_gpu() {
 }
 
 @test "a CPU job loads no module, starts no thread for one, and finds no HIP or CUDA to call" {
+    # shellcheck disable=SC2016
     gcc -D_GNU_SOURCE -x c - -o probe <<<'
         #include <dlfcn.h>
         #include <stdlib.h>

@@ -7,7 +7,8 @@
 static const struct tool *tool;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int64_t empty_at;
-static pid_t owner;
+static bool has_started;
+static bool is_child;
 static atomic_bool is_ready;
 static atomic_bool has_ended;
 static atomic_bool is_active[NODE_DEVICES];
@@ -27,7 +28,7 @@ void driver_set_tool(const struct tool *new_tool)
 
 void driver_check_alive(void)
 {
-    CONTRACT(!owner || owner == getpid(), "CUDA cannot be used after fork");
+    CONTRACT(!is_child, "CUDA cannot be used after fork");
     CONTRACT(!has_ended, "CUDA cannot be used after the driver's exit handler");
 }
 
@@ -92,9 +93,14 @@ static void *handle_events(void *unused)
     return unused;
 }
 
+static void mark_child(void)
+{
+    is_child = true;
+}
+
 static void end_driver(void)
 {
-    if (tool && owner == getpid())
+    if (tool && !is_child)
         tool->on_driver_end();
     has_ended = true;
 }
@@ -104,9 +110,10 @@ CUresult cuInit(unsigned flags)
     (void)flags;
     if (double_is("no-device"))
         return CUDA_ERROR_NO_DEVICE;
-    if (owner)
+    if (has_started)
         return CUDA_SUCCESS;
-    owner = getpid();
+    has_started = true;
+    pthread_atfork(NULL, NULL, mark_child);
     atexit(end_driver);
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;

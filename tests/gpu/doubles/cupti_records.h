@@ -40,6 +40,9 @@ SAME_PLACES(Kernel5, Kernel6, name)
 SAME_PLACES(Kernel5, Kernel7, name)
 SAME_PLACES(Kernel5, Kernel8, name)
 SAME_PLACES(Kernel5, Kernel9, name)
+#if CUPTI_API_VERSION >= 130200
+SAME_PLACES(Kernel5, Kernel11, name)
+#endif
 SAME_PLACES(Memcpy4, Memcpy5, bytes)
 SAME_PLACES(MemcpyPtoP3, MemcpyPtoP4, bytes)
 

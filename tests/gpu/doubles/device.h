@@ -50,7 +50,8 @@ static inline int64_t time_on(clockid_t clock)
 /* The node's device behind the program's `number`, or -1. `variable` holds a list like "2,0". */
 static inline int node_device(const char *variable, int number)
 {
-    const char *list = getenv(variable) ? getenv(variable) : "0,1,2,3";
+    const char *list = getenv(variable);
+    list = list ? list : "0,1,2,3";
     return number >= 0 && (size_t)number * 2 < strlen(list) ? list[(size_t)number * 2] - '0' : -1;
 }
 

@@ -33,8 +33,8 @@ UNTRACED_CALLS(hip, queue_end())
 static void complete_commands(void)
 {
     pthread_mutex_lock(&lock);
-    for (struct command *command;
-         (command = oldest) && (int64_t)command->record.end_ns <= time_on(CLOCK_BOOTTIME);) {
+    for (struct command *command; hip_tracer && (command = oldest) &&
+                                  (int64_t)command->record.end_ns <= time_on(CLOCK_BOOTTIME);) {
         is_busy = true;
         hip_tracer->complete(&command->record);
         is_busy = false;

@@ -52,7 +52,8 @@ int do_nothing(void)
 #define UNTRACED_CALLS(prefix, empty_at)                                                           \
     prefix##Error_t prefix##EventCreate(prefix##Event_t *event)                                    \
     {                                                                                              \
-        *event = malloc(sizeof(int64_t));                                                          \
+        int64_t *time = malloc(sizeof *time);                                                      \
+        *event = (void *)time;                                                                     \
         return prefix##Success;                                                                    \
     }                                                                                              \
     prefix##Error_t prefix##EventRecord(prefix##Event_t event, prefix##Stream_t stream)            \
