@@ -12,7 +12,7 @@
 #define HOLDERS                                                                                    \
     "SELECT *, :now - started AS held, id != family AS is_within FROM leases"                      \
     " ORDER BY tokens DESC, started LIMIT 200"
-#define HOLDERS_LEFT_OUT "SELECT max(count(*) - 200, 0) FROM leases"
+#define LEASE_COUNT "SELECT count(*) FROM leases"
 #define REFUSALS "SELECT * FROM refusals WHERE time >= :from ORDER BY serial DESC LIMIT 10"
 #define SHARE(part) " 100 * " part "_core_hours / core_hours AS " part "_percent"
 #define TOTALS(index) "SELECT *," SHARE("lost") " FROM totals " index " WHERE days = :days"
@@ -192,8 +192,11 @@ void view_admin_page(struct site *site, json_t *query, FILE *out)
     if (!page)
         return;
     history_describe(site, number_in(query, "days"), page);
-    json_object_set_new(page, "holders", database_rows(database, HOLDERS, NULL));
-    number_put(page, "holders_left_out", database_number(database, HOLDERS_LEFT_OUT, NULL));
+    json_t *holders = database_rows(database, HOLDERS, NULL);
+    long long lease_count = database_number(database, LEASE_COUNT, NULL);
+    number_put(page, "lease_count", lease_count);
+    number_put(page, "holders_left_out", lease_count - (long long)json_array_size(holders));
+    json_object_set_new(page, "holders", holders);
     json_object_set_new(page, "refusals", database_rows(database, REFUSALS, page));
     json_object_set_new(page, "site_total", database_rows(database, SITE_TOTAL, query));
     json_object_set_new(page, "losers", with_splits(database_rows(database, LOSERS, query)));

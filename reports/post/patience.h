@@ -9,7 +9,7 @@
 #include "common/site_link.h"
 
 enum {
-    PATIENCE_MS = 1700
+    PATIENCE_MS = 1500 /* the rest is for starting helpers on a busy host */
 };
 
 struct patience {
