@@ -47,6 +47,14 @@ function expectSame(found, rows) {
     expect(wrong).toEqual([]);
 }
 
+async function expectEveryTab(page) {
+    for (const tab of await page.getByRole('tab').all()) {
+        await tab.click();
+        await expect(tab).toHaveAttribute('aria-selected', 'true');
+        await expect(panel(page)).not.toContainText(/This view failed|NaN|undefined|Infinity/);
+    }
+}
+
 const FILES = {
     example: ({ example }) => example,
     'a real run': ({ scratch }) => profileTwoPhases(scratch, '-g'),
@@ -110,13 +118,24 @@ for (const [name, fileOf] of Object.entries(FILES)) {
     test(`every tab opens: ${name}`, async ({ page, open, example, scratch }) => {
         await open(fileOf({ example, scratch }), { threads: 'all' });
         await drag(timeline(page), 0.3, 0.6);
-        for (const tab of await page.getByRole('tab').all()) {
-            await tab.click();
-            await expect(tab).toHaveAttribute('aria-selected', 'true');
-            await expect(panel(page)).not.toContainText(/This view failed|NaN|undefined|Infinity/);
-        }
+        await expectEveryTab(page);
     });
 }
+
+test('every tab opens: a run too short to sample', async ({ page, open, scratch }) => {
+    map(['--profile', '--no-mpi', '-o', 'short.map', 'true'], scratch);
+    await open(join(scratch, 'short.map'));
+    await expectEveryTab(page);
+});
+
+test('where sources are left out, it lists the lines', async ({ page, open, scratch }) => {
+    await open(generate(join(scratch, 'bare.map'), 'example', '/nowhere'));
+    await expect(source(page).getByRole('note')).toContainText('does not hold /nowhere/main.c');
+    expect((await rowsOf(page, 'Sampled lines'))[0]).toMatchObject({
+        Self: '30.5%',
+        Position: 'main.c:12',
+    });
+});
 
 inBothWays(() => {
     test('the tables show the public figures of a real run', async ({ page, open, scratch }) => {

@@ -111,6 +111,10 @@ inBothWays(() => {
         await button(page, 'Clear selection').click();
         await button(page, 'Zoom out').click();
         await expect(selection(page)).toContainText('Whole run');
+
+        await drag(timeline(page), 0.25, 0.5);
+        await pointAt(timeline(page), 0.4, 20, 'dblclick');
+        await expect(selection(page)).toContainText(/1\.0+ s to 2\.0+ s.*Zoom out/);
     });
 
     test('one rank, and all threads, follow the selection too', async ({ page, open, example }) => {

@@ -66,9 +66,12 @@ function Panes(): JSX.Element {
     const panes = useRef<HTMLElement>(null);
     const { width } = useSize(panes);
     const isWide = (width || innerWidth) >= SIDE_BY_SIDE_PIXELS;
+    const { isTall } = currentTab(view);
     const [name, usual] = isWide
-        ? ['wide', 0.45]
-        : currentTab(view).isTall
+        ? isTall
+            ? ['wideTall', 0.33]
+            : ['wide', 0.45]
+        : isTall
           ? ['tall', 0.27]
           : ['list', 0.46];
     const [saved, save] = useSetting(`layout.split.${name}`, usual);

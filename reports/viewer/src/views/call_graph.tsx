@@ -240,7 +240,7 @@ function Picture({ count }: { count: number }): JSX.Element {
                     />
                 ))}
                 {arrows.map(({ x, y, seconds }) => (
-                    <text class="flow" x={x} y={y + 3.5}>
+                    <text class="flow" x={x} y={y - 3 - 4 * breakdown.share(seconds)}>
                         {formatPercent(breakdown.share(seconds))}
                     </text>
                 ))}

@@ -54,10 +54,9 @@ export function HeatMap(): JSX.Element {
             return [...values.subarray(first, Math.max(Math.round(to / seconds), first + 1))];
         });
         const seen = extent(inSpan);
-        return {
-            from: metric.parts?.isRate !== false || seen.from === seen.to ? 0 : seen.from,
-            to: seen.to,
-        };
+        // A level's scale starts near its least value, but not so near that rounding shows.
+        const isLevel = metric.parts?.isRate === false;
+        return { from: isLevel ? Math.min(seen.from, 0.8 * seen.to) : 0, to: seen.to };
     }, [bands, breakdown]);
 
     const draw: Draw = (context, size) => {

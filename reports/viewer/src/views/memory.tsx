@@ -129,7 +129,7 @@ export function Memory(): JSX.Element {
             <Table
                 label="Memory"
                 rows={rows}
-                empty="No code waited on memory in this span, and memory did not grow."
+                empty="No sample in this span waited on memory, and memory did not grow."
                 chosen={places.owner[node]}
                 onChoose={choose}
                 columns={[
