@@ -20,7 +20,8 @@
     X(OTHER, "other", TRAIT_OTHER, 0)                                                              \
     X(VECTOR_FLOAT_SVE, "vector_float_sve", TRAIT_VECTOR | TRAIT_FLOAT | TRAIT_SCALABLE, 0)        \
     X(VECTOR_INTEGER_SVE, "vector_integer_sve", TRAIT_VECTOR | TRAIT_INTEGER | TRAIT_SCALABLE, 0)  \
-    X(MATRIX, "matrix", TRAIT_VECTOR | TRAIT_MATRIX, 0)
+    X(MATRIX_FLOAT, "matrix_float", TRAIT_VECTOR | TRAIT_FLOAT | TRAIT_MATRIX, 0)                  \
+    X(MATRIX_INTEGER, "matrix_integer", TRAIT_VECTOR | TRAIT_INTEGER | TRAIT_MATRIX, 0)
 
 enum instruction_trait {
     TRAIT_SCALAR = 1 << 0,

@@ -5,41 +5,14 @@ load arm
 
 PROTECTED=(-march=armv8.2-a+sve -mbranch-protection=standard)
 
-# profile_stacks [FLAG]...
-profile_stacks() {
+# stacks_are_right [FLAG]...
+stacks_are_right() {
     cross arm/stacks.c stacks "$@"
     cross arm/stacks.c plugin.so -DPLUGIN -shared -fPIC "$@"
     profile ./stacks "$PWD/plugin.so"
     assert_equal "$(run_value arm.map complete)" 1 complete
-    rm -f arm.folded
-    map --export=arm.folded arm.map
-    sed -i 's/\.\(constprop\|isra\)\.[0-9]*//g' arm.folded
-    cat arm.folded
-}
-
-# assert_stack PATTERN: it has most of the tenth of a second that it is known to take.
-assert_stack() {
-    local microseconds
-    microseconds=$(grep -E "^$1 " arm.folded | awk '{ sum += $NF } END { print sum + 0 }')
-    ((microseconds >= 50000)) || fail "only $microseconds microseconds in $1"
-}
-
-stacks_are_right() {
-    profile_stacks "$@"
-    assert_stack 'main;repeat;leaf'
-    assert_stack 'main;repeat;without_tables'
-    assert_stack 'main;large_frame;repeat;leaf'
-    assert_stack 'main;variable_frame;repeat;leaf'
-    assert_stack 'main;vector_frame;repeat;leaf'
-    assert_stack 'main;raise;.*on_signal;repeat;leaf'
-    assert_stack 'main;in_plugin;repeat;leaf'
-    assert_stack 'main;rest;usleep'
-    # No stack has a wrong caller, though some may have none.
-    run ! grep -vE '(^\[truncated\]|repeat);leaf ' <(grep ';leaf ' arm.folded)
-    assert_equal "$(ask "SELECT total(worker_compute_ns) > 5e7 FROM map_nodes WHERE parent IN (
-                             SELECT id FROM map_nodes WHERE parent IN (
-                                 SELECT n.id FROM map_nodes n JOIN map_functions f ON f.id = function
-                                 WHERE name = 'in_thread'))")" 1 "time beneath in_thread"
+    fold_stacks
+    assert_known_stacks
     assert_equal "$(ask "SELECT calls, bytes_sent FROM map_calls WHERE name = 'fprintf'")" '100|2300'
 }
 
@@ -78,8 +51,8 @@ stacks_are_right() {
 }
 
 @test "aarch64: stacks are right in Clang's code, signed with the second key" {
-    CROSS_CC=(clang --target=aarch64-linux-gnu)
-    stacks_are_right -march=armv8.2-a+sve -mbranch-protection=pac-ret+leaf+b-key
+    CROSS_CC='clang --target=aarch64-linux-gnu' stacks_are_right \
+        -march=armv8.2-a+sve -mbranch-protection=pac-ret+leaf+b-key
 }
 
 @test "aarch64: stacks are right with 64 kB pages, in code built without optimisation" {
@@ -116,7 +89,7 @@ stacks_are_right() {
         LC_ALL=C sort -t '|' -k 1,1 >expected
     (($(wc -l <expected) >= 55))
     diff expected <(ask "SELECT name, calls, bytes_sent, bytes_received FROM mpi_calls ORDER BY name")
-    map --export=arm.folded arm.map
+    fold_stacks
     grep -qE '^main;(.*;)?MPI_Alltoallw ' arm.folded
     run ! grep -E '^\[truncated\].*;MPI_' arm.folded
 }

@@ -46,7 +46,7 @@ int main(int argc, char **argv)
     CHECK((heap = malloc(HEAP_BYTES)));
     memset(heap, 1, HEAP_BYTES);
     for (int i = 0; i < 10; i++) {
-        pid_t child = i % 2 ? fork() : (pid_t)syscall(SYS_fork);
+        pid_t child = i % 2 ? fork() : (pid_t)syscall(SYS_clone, (long)SIGCHLD, 0L, 0L, 0L, 0L);
         if (child == 0 && i % 2)
             in_child();
         if (child == 0)

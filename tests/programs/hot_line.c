@@ -9,7 +9,11 @@ enum {
 static inline double divide(double sum, double term)
 {
     double quotient = term / sum; /* the division */
+#ifdef __x86_64__
     __asm__ volatile("addsd %1, %0" : "+x"(quotient) : "x"(term));
+#else
+    __asm__ volatile("fadd %d0, %d0, %d1" : "+w"(quotient) : "w"(term));
+#endif
     return quotient;
 }
 

@@ -10,6 +10,12 @@
 
 #include "work.h"
 
+#ifdef __x86_64__
+#define SMALLEST_SIGNAL_STACK 2048
+#else
+#define SMALLEST_SIGNAL_STACK 5120
+#endif
+
 NAMED static void work(double seconds)
 {
     burn(seconds);
@@ -39,13 +45,16 @@ static void small_stacks(void)
     CHECK(pthread_create(&thread, &attributes, fill_stack, NULL) == 0);
     pthread_join(thread, NULL);
 
-    char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED && mprotect(pages, 4096, PROT_NONE) == 0);
-    stack_t small = {.ss_sp = pages + 4096, .ss_size = 2048};
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, page + SMALLEST_SIGNAL_STACK, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED && mprotect(pages, page, PROT_NONE) == 0);
+    stack_t small = {.ss_sp = pages + page, .ss_size = SMALLEST_SIGNAL_STACK};
     stack_t seen;
     CHECK(sigaltstack(&small, &seen) == 0 && seen.ss_flags == SS_DISABLE);
     work(0.2);
-    CHECK(sigaltstack(NULL, &seen) == 0 && seen.ss_sp == small.ss_sp && seen.ss_size == 2048);
+    CHECK(sigaltstack(NULL, &seen) == 0 && seen.ss_sp == small.ss_sp &&
+          seen.ss_size == small.ss_size);
 }
 
 static void deep_handler(int number)

@@ -7,16 +7,29 @@
 
 #include "work.h"
 
+#ifdef __x86_64__
 #define LOOP "1: dec %rdi\n jnz 1b\n"
-#define FUNCTION(name, body)                                                                       \
-    ".type " #name ", @function\n" #name ":\n" body ".size " #name ", .-" #name "\n"
+#define PLAIN_RETURN "ret\n"
+#define SPOIL_FRAME_POINTER "push %rbp\n movabs $0x7fffdead0000, %rbp\n .cfi_def_cfa %rbp, 16\n"
+#define MEND_FRAME_POINTER "pop %rbp\n"
+#define LOOP_BYTES "\x48\xff\xcf\x75\xfb\xc3"
+#else
+#define LOOP "1: subs x0, x0, 1\n b.ne 1b\n"
+#define PLAIN_RETURN "br x30\n" /* which is not followed, as a return would be */
+#define SPOIL_FRAME_POINTER "mov x9, x29\n mov x29, 0x7fff00000000\n .cfi_def_cfa x29, 16\n"
+#define MEND_FRAME_POINTER "mov x29, x9\n"
+#define LOOP_BYTES "\x00\x04\x00\xf1\xe1\xff\xff\x54\xc0\x03\x5f\xd6"
+#endif
 
-__asm__(".text\n" FUNCTION(without_tables, LOOP "ret\n")
-            FUNCTION(far_off_tables, ".cfi_startproc\n .cfi_def_cfa_offset 0x7ffffff0\n" LOOP
-                                     "ret\n .cfi_endproc\n")
-                FUNCTION(junk_frame_pointer,
-                         ".cfi_startproc\n push %rbp\n movabs $0x7fffdead0000, %rbp\n"
-                         ".cfi_def_cfa %rbp, 16\n" LOOP "pop %rbp\n ret\n .cfi_endproc\n"));
+#define FUNCTION(name, body)                                                                       \
+    ".globl " #name "\n.type " #name ", @function\n" #name ":\n" body ".size " #name ", .-" #name  \
+    "\n"
+#define WITH_TABLES(body) ".cfi_startproc\n" body "ret\n .cfi_endproc\n"
+
+__asm__(".text\n" FUNCTION(without_tables, LOOP PLAIN_RETURN));
+__asm__(".text\n" FUNCTION(far_off_tables, WITH_TABLES(".cfi_def_cfa_offset 0x7ffffff0\n" LOOP)));
+__asm__(".text\n" FUNCTION(junk_frame_pointer,
+                           WITH_TABLES(SPOIL_FRAME_POINTER LOOP MEND_FRAME_POINTER)));
 
 typedef void counter(long count);
 counter without_tables, far_off_tables, junk_frame_pointer;
@@ -74,11 +87,13 @@ int main(int argc, char **argv)
     repeat(far_off_tables);
     repeat(junk_frame_pointer);
 
-    static const char loop[] = "\x48\xff\xcf\x75\xfb\xc3";
+    static const char loop[] = LOOP_BYTES;
     void *code =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(code != MAP_FAILED);
-    repeat((counter *)memcpy(code, loop, sizeof loop));
+    memcpy(code, loop, sizeof loop);
+    __builtin___clear_cache(code, (char *)code + sizeof loop);
+    repeat((counter *)code);
 
     static char stack[16384];
     ucontext_t back, away;
