@@ -54,13 +54,14 @@ static int64_t read_seconds(const char *name)
     return 0;
 }
 
-/* From Linux 5.10, CPU timers send their signal on the way back to user space. */
+/* In later kernels, CPU timers send their signal on the way back to user space. */
 static bool timers_can_break_waits(void)
 {
     struct utsname system;
     char *rest;
     long major = uname(&system) == 0 ? strtol(system.release, &rest, 10) : 0;
-    return major < 5 || (major == 5 && strtol(rest + 1, NULL, 10) < 10);
+    return major < SAFE_TIMERS_MAJOR ||
+           (major == SAFE_TIMERS_MAJOR && strtol(rest + 1, NULL, 10) < SAFE_TIMERS_MINOR);
 }
 
 void settings_read(void)

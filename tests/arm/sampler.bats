@@ -93,3 +93,19 @@ stacks_are_right() {
     grep -qE '^main;(.*;)?MPI_Alltoallw ' arm.folded
     run ! grep -E '^\[truncated\].*;MPI_' arm.folded
 }
+
+@test "a real kernel that refuses process_vm_readv, as qemu-user does, still gives whole stacks" {
+    CROSS_CC=gcc cross arm/stacks.c stacks
+    CROSS_CC=gcc cross arm/stacks.c plugin.so -DPLUGIN -shared -fPIC
+    CROSS_CC=gcc cross arm/no_copying.c no_copying
+    map --profile --no-mpi -o arm.map ./no_copying ./stacks "$PWD/plugin.so"
+    fold_stacks
+    assert_stack 'main;in_plugin;repeat;leaf'
+    assert_stack 'main;raise;.*on_signal;repeat;leaf'
+
+    CROSS_CC=gcc cross programs/blocks.c blocks
+    rm arm.map
+    map --profile --no-mpi -o arm.map ./no_copying ./blocks
+    fold_stacks
+    assert_stack 'main;outer;inner;.*' 750000
+}

@@ -56,24 +56,26 @@ static struct cfi_row row_at(uintptr_t address)
     return row;
 }
 
-/* Directly, or by way of a short function that ends in a jump to it. */
+/* Where a short function's jump to another leads; 0 if it has none. */
+static uintptr_t forwarded_to(struct memory *code, uintptr_t function)
+{
+    uintptr_t end = row_at(function).function_end;
+    for (uintptr_t at = function; at < end && end - function <= LONGEST_FORWARDER_BYTES;
+         at += INSTRUCTION_BYTES) {
+        uint32_t instruction = instruction_at(code, at);
+        uintptr_t next = target_of(instruction, at);
+        if (is(instruction, OP_B) && (next < function || next >= end))
+            return through_stub(code, next);
+    }
+    return 0;
+}
+
 static bool leads_to(uintptr_t target, uintptr_t function)
 {
     struct memory code;
     memory_init(&code, 0, 0);
     target = through_stub(&code, target);
-    if (target == function)
-        return true;
-    uintptr_t end = row_at(target).function_end;
-    for (uintptr_t at = target; at < end && end - target <= LONGEST_FORWARDER_BYTES;
-         at += INSTRUCTION_BYTES) {
-        uint32_t instruction = instruction_at(&code, at);
-        uintptr_t next = target_of(instruction, at);
-        if (is(instruction, OP_B) && (next < target || next >= end) &&
-            through_stub(&code, next) == function)
-            return true;
-    }
-    return false;
+    return target == function || forwarded_to(&code, target) == function;
 }
 
 /* The call that returns to `address`, or 0. */
@@ -149,6 +151,8 @@ static bool recover_caller(struct unwind_position *position, const struct record
     uintptr_t target = target_of(record->call, record->pc - INSTRUCTION_BYTES);
     uintptr_t caller = target ? through_stub(code, target) : routine;
     uintptr_t after = caller ? find_call(code, caller, leaf) : 0;
+    if (caller && !after && (caller = forwarded_to(code, caller)))
+        after = find_call(code, caller, leaf);
     struct frame_rule rule = row_at(after - 1).rule;
     uintptr_t base = record->place - return_offset(rule);
     if (rule.kind != RULE_OFFSET || rule.saved_return == IN_LINK_REGISTER ||

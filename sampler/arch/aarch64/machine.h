@@ -15,6 +15,12 @@ enum {
     DWARF_VECTOR_GRANULES = 46 /* the length of an SVE vector, in words */
 };
 
+/* The first Linux that is known to have CONFIG_POSIX_CPU_TIMERS_TASK_WORK here. */
+enum {
+    SAFE_TIMERS_MAJOR = 6,
+    SAFE_TIMERS_MINOR = 1
+};
+
 enum {
     RED_ZONE_BYTES = 0,
     FRAME_POINTER_ALIGNMENT = 8,

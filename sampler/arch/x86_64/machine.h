@@ -12,6 +12,12 @@ enum {
     DWARF_GENERAL_REGISTERS = 16
 };
 
+/* The first Linux that is known to have CONFIG_POSIX_CPU_TIMERS_TASK_WORK here. */
+enum {
+    SAFE_TIMERS_MAJOR = 5,
+    SAFE_TIMERS_MINOR = 10
+};
+
 enum {
     RED_ZONE_BYTES = 128,
     FRAME_POINTER_ALIGNMENT = 16,
