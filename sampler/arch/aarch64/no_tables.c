@@ -6,8 +6,10 @@
 #include "sampler/arch/aarch64/rules.h"
 
 #define LOAD_SIGRETURN_NUMBER (UINT32_C(0xd2800008) | SYS_rt_sigreturn << 5) /* mov x8, #number */
+#define PLT_PUSH UINT32_C(0xa9bf7bf0) /* stp x16, x30, [sp, #-16]! */
 
 enum {
+    PLT_HEAD_INSTRUCTIONS = 5,
     MAX_STEPS = 16384,
     MAX_FORKS = 16,
     MAX_JUMPS = 64,
@@ -151,6 +153,16 @@ static struct frame_rule follow_to_return(struct memory *code, uintptr_t pc)
     return (struct frame_rule){.kind = RULE_NONE};
 }
 
+/* The head of the PLT pushes two words and jumps to the loader, so it has no return to follow.
+ * Returns how many of its instructions have run, from the push on; -1 if `pc` is elsewhere. */
+static int place_in_plt_head(struct memory *code, uintptr_t pc)
+{
+    for (int back = 0; back < PLT_HEAD_INSTRUCTIONS; back++)
+        if (instruction_at(code, pc - (uintptr_t)back * INSTRUCTION_BYTES) == PLT_PUSH)
+            return back;
+    return instruction_at(code, pc + INSTRUCTION_BYTES) == PLT_PUSH ? 0 : -1;
+}
+
 static bool is_signal_trampoline(struct memory *code, uintptr_t pc)
 {
     return instruction_at(code, pc) == LOAD_SIGRETURN_NUMBER &&
@@ -165,7 +177,13 @@ struct frame_rule rule_without_tables(const struct code_range *range, uintptr_t 
     if (is_signal_trampoline(&code, pc) || (instruction_at(&code, pc) == SYSTEM_CALL_INSTRUCTION &&
                                             is_signal_trampoline(&code, pc - INSTRUCTION_BYTES)))
         return (struct frame_rule){.kind = RULE_SIGNAL};
-    return range ? follow_to_return(&code, pc) : (struct frame_rule){.kind = RULE_UNKNOWN_CODE};
+    if (!range)
+        return (struct frame_rule){.kind = RULE_UNKNOWN_CODE};
+    int place = place_in_plt_head(&code, pc);
+    return place < 0 ? follow_to_return(&code, pc)
+                     : (struct frame_rule){.cfa_offset = place ? PLT_PUSH_BYTES : 0,
+                                           .kind = RULE_OFFSET,
+                                           .cfa_register = DWARF_SP};
 }
 
 #endif

@@ -12,7 +12,8 @@
 enum {
     SAVED_UNCHANGED = 0,
     SAVED_LOST = INT8_MAX,
-    IN_LINK_REGISTER = 0
+    IN_LINK_REGISTER = 0,
+    PLT_PUSH_BYTES = 16
 };
 
 /* The value of a register that is the same throughout the process; 0 for any other. */
@@ -32,8 +33,22 @@ static inline int64_t words_from_cfa(struct location location, struct location c
     return bytes < 0 && bytes % WORD == 0 ? bytes / WORD : 0;
 }
 
-static inline struct frame_rule rule_from(const struct frame_layout *layout)
+/* The tables of glibc's lazy binding leave out the two words that the PLT has pushed, and so put
+ * the return address above the CFA. */
+static inline struct frame_layout with_return_inside(struct frame_layout layout)
 {
+    if (layout.return_address.base == BASE_CFA && layout.return_address.offset == WORD) {
+        layout.cfa.offset += PLT_PUSH_BYTES;
+        layout.return_address.offset -= PLT_PUSH_BYTES;
+        layout.bp.offset -= layout.bp.base == BASE_CFA ? PLT_PUSH_BYTES : 0;
+    }
+    return layout;
+}
+
+static inline struct frame_rule rule_from(const struct frame_layout *given)
+{
+    struct frame_layout mended = with_return_inside(*given);
+    const struct frame_layout *layout = &mended;
     struct frame_rule none = {.kind = RULE_NONE};
     if (layout->kind != RULE_OFFSET || layout->cfa.offset % WORD)
         return none;

@@ -93,6 +93,7 @@ static void agrees_with_backtrace_wherever_it_is_interrupted(void **state)
 {
     (void)state;
     backtrace(&(void *){0}, 1); /* loads its library now */
+    sort_numbers(5); /* and binds these: on aarch64, backtrace() goes astray in the binding */
     struct sigaction action = {.sa_sigaction = compare_stacks, .sa_flags = SA_SIGINFO};
     assert_int_equal(sigaction(SIGALRM, &action, NULL), 0);
     while (compared < SAMPLES) {
@@ -245,6 +246,24 @@ static void damaged_tables_never_fault(void **state)
 }
 
 #ifdef __aarch64__
+static void lazy_binding_has_two_words_more_than_its_tables_say(void **state)
+{
+    (void)state;
+    static const uint32_t plt_head[] = {0xa9bf7bf0, 0x90000010, 0xf9400211, 0x91000210, 0xd61f0220};
+    for (size_t i = 0; i < sizeof plt_head / sizeof *plt_head; i++) {
+        struct frame_rule rule =
+            rule_without_tables(&(struct code_range){0}, (uintptr_t)&plt_head[i]);
+        assert_int_equal(rule.kind, RULE_OFFSET);
+        assert_int_equal(rule.cfa_offset, i ? 16 : 0);
+    }
+    struct frame_rule rule = rule_from(&(struct frame_layout){.kind = RULE_OFFSET,
+                                                              .cfa = {DWARF_SP, 208},
+                                                              .bp = {BASE_UNCHANGED, 0},
+                                                              .return_address = {BASE_CFA, 8}});
+    assert_int_equal(rule.cfa_offset, 224);
+    assert_int_equal(return_offset(rule), 216);
+}
+
 /* Following the code must give what the tables say, where there are tables to say it. */
 static void code_without_tables_is_followed_to_its_return(void **state)
 {
@@ -281,6 +300,7 @@ int main(void)
         cmocka_unit_test(junk_registers_never_fault),
         cmocka_unit_test(damaged_tables_never_fault),
 #ifdef __aarch64__
+        cmocka_unit_test(lazy_binding_has_two_words_more_than_its_tables_say),
         cmocka_unit_test(code_without_tables_is_followed_to_its_return),
 #endif
     };
