@@ -31,9 +31,28 @@ needs_nvml() {
     assert_equal "$(run_value run.map threads)" 1 "threads, without the driver's and ours"
 }
 
+@test "a driver without unwind tables costs the lines, and no count or wait" {
+    mapfile -t flags < <("$GPU_TESTS/toolkit" flags)
+    gcc -D_GNU_SOURCE -O2 -fno-asynchronous-unwind-tables -shared -fPIC -I"$SOURCE_ROOT" \
+        "${flags[@]}" "$GPU_TESTS/doubles/cuda_driver.c" -Wl,-soname,libcuda.so.1 -o libcuda.so.1
+    for mode in spinning blocking; do
+        DOUBLE=$mode LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH profile "$DOUBLES/work" known
+        assert_equal "$(kernels)" "void grid::relax<2>(long long)|20 warm_up(long long)|1"
+        assert_within "$(query run.map "SELECT seconds FROM activity WHERE kind = 'accelerator'")" \
+            "$(sed -n 's/^wait_seconds //p' stdout)" 0.06
+    done
+}
+
+@test "waits too frequent to be timed one by one are sampled" {
+    profile "$DOUBLES/driver_work" lockstep
+    assert_equal "$(kernels)" "step|20000"
+    assert_within "$(query run.map "SELECT seconds FROM activity WHERE kind = 'accelerator'")" \
+        "$(sed -n 's/^wait_seconds //p' stdout)" "$(query run.map "SELECT value / 8 FROM run WHERE key = 'seconds'")"
+}
+
 @test "kernels have their place in time" {
-    profile "$DOUBLES/driver_work" early:10:20000 wait 1000 late:10:20000 wait
-    middle=$(query run.map "SELECT value - 0.7 FROM run WHERE key = 'seconds'")
+    profile "$DOUBLES/driver_work" early:10:20000 wait 2000 late:10:20000 wait
+    middle=$(query run.map "SELECT value - 1.3 FROM run WHERE key = 'seconds'")
     run -0 map --show=kernels --to="$middle" run.map
     [[ $output == *early* && $output != *late* ]]
     run -0 map --show=kernels --from="$middle" run.map

@@ -46,6 +46,20 @@ static void run_many_names(void)
     }
 }
 
+static void run_in_lockstep(void)
+{
+    double waited = 0;
+    for (int i = 0; i < 20000; i++) {
+        waited -= now();
+        launch("step", 1, 50000);
+        CHECK(cuCtxSynchronize() == 0);
+        waited += now();
+        for (double end = now() + 20e-6; now() < end;)
+            ;
+    }
+    printf("wait_seconds %f\n", waited);
+}
+
 static void run_child(void)
 {
     int status = 1;
@@ -75,6 +89,8 @@ static void run_step(char *step)
         CHECK(cuMemcpyPeer(0, NULL, 0, NULL, 12345) == 0);
     } else if (strcmp(step, "threads") == 0) {
         run_threads();
+    } else if (strcmp(step, "lockstep") == 0) {
+        run_in_lockstep();
     } else if (strcmp(step, "names") == 0) {
         run_many_names();
     } else if (strcmp(step, "fork") == 0) {

@@ -62,11 +62,11 @@ assert_reason() {
 }
 
 # assert_device N: the meters are those of the node's device N, as doubles/device.h sets them. They
-# read nothing until the device is in use, so the timeline's upper quartile is compared.
+# read nothing until the device is in use, and the energy tells for how long that was.
 assert_device() {
     map --export=export.json run.map
-    level() { jq "[.samples.metrics.$1.maxs[]] | sort | .[length * 3 / 4 | floor] / $2" export.json; }
-    assert_within "$(level gpu_busy 1e7)" $((20 + 20 * $1)) 6 utilisation
+    assert_within "$(jq ".info.metrics | .gpu_busy.sum / .gpu_energy.sum * (100 + 50 * $1) / 10" \
+        export.json)" $((20 + 20 * $1)) 0.5 utilisation
     assert_within "$(figure watts)" $((100 + 50 * $1)) 20 power
     assert_within "$(figure peakMemory)" $(((1 + $1) << 30)) 2e6 memory
 }
