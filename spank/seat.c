@@ -109,9 +109,14 @@ bool seat_admits_task(spank_t spank, const struct config *config, struct ticket 
     char **environment = NULL, path[PATH_MAX];
     spank_get_item(spank, S_JOB_ENV, &environment);
     site_link_init(&ticket->site, config, environment);
-    if (ticket->kind == TICKET_LAUNCH)
+    /* Any node's ticket may come to stand for the run, so all must name the same step. */
+    if (ticket->kind == TICKET_LAUNCH) {
+        const char *step = job_getenv(spank, JOB_STEP);
+        snprintf(ticket->site.step, sizeof ticket->site.step, "%s", step ? step : "");
         return true;
+    }
     name_step(spank, &ticket->site);
+    spank_setenv(spank, JOB_STEP, ticket->site.step, 1);
     return ticket->kind == TICKET_SCRIPT ? take_for_script(spank, ticket)
                                          : access(refusal_path(path, ticket->staging), F_OK) < 0;
 }
