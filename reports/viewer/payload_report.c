@@ -68,10 +68,13 @@ void payload_add_report(struct payload *payload)
 {
     struct error only_memory;
     struct report *report = report_create(payload->profile, &only_memory);
-    json_t *sections = payload_put(payload, "report", report ? json_array() : NULL);
-    for (size_t i = 0; sections && i < SECTION_COUNT; i++)
+    if (!report) {
+        payload->document->failed = true;
+        return;
+    }
+    json_t *sections = payload_put(payload, "report", json_array());
+    for (size_t i = 0; i < SECTION_COUNT; i++)
         if (section_is_shown(&report->sections[i]))
             add_section(payload, sections, &report->sections[i]);
-    if (report)
-        report_destroy(report);
+    report_destroy(report);
 }

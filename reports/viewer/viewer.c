@@ -17,7 +17,7 @@ static const unsigned char page[] = {
 
 char *viewer_page(size_t *size, struct error *error)
 {
-    char *copy = malloc(sizeof page);
+    void *copy = malloc(sizeof page);
     if (!copy) {
         error_set(error, ENOMEM, "cannot prepare the viewer: %m");
         return NULL;

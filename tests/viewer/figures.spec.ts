@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { mixOf } from '../../reports/viewer/src/model/instructions';
 import { metricsOf, seriesOf } from '../../reports/viewer/src/model/metrics';
 import { Profile } from '../../reports/viewer/src/model/profile';
 import {
@@ -219,4 +220,29 @@ test('the offline file needs nothing beside it, and runs no other script', async
     await expect(selection(page)).toContainText('Whole run');
     expect(await page.evaluate(() => window.ran)).toBeUndefined();
     expect(faults.splice(0)).toEqual([expect.stringContaining('Content Security Policy')]);
+});
+
+test('a cold line does not pass for the hot spot of code without source', ({
+    example,
+    scratch,
+}) => {
+    const { data } = modelOf(example, scratch);
+    const files = data.files.map((file) =>
+        file.path.endsWith('.f90') ? file : { ...file, text: null },
+    );
+    const profile = Profile.of({ ...data, files });
+    const hottest = (from, to) => profile.scope().breakdown({ from, to }).hottestInSource();
+    expect(hottest(0, 4)).toBe(-1);
+    expect(profile.placeName(profile.placeOf(hottest(2, 3.5)))).toBe('relax.f90:6');
+});
+
+test("a line's mix takes in the code that was inlined into it", ({ scratch }) => {
+    const profile = modelOf(join(ROOT, 'tests/samples/v1.map'), scratch);
+    const mixAt = (name) => {
+        const node = profile.tree.walk.find((candidate) => profile.nameOf(candidate) === name);
+        return mixOf(profile.scope(), profile.codeOf(profile.lines().of[node]));
+    };
+    expect(mixAt('stencil')).toContain(1);
+    expect(mixAt('solve')).toEqual(mixAt('stencil'));
+    expect(mixAt('main')).toEqual([]);
 });

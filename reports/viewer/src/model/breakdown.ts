@@ -5,6 +5,8 @@ import { Cache, once } from './once';
 import { activityOf, firstSlotOf, type Scope, slotCountOf } from './scope';
 import type { Grouping } from './tree';
 
+const UNSEEN_SHARE_MAX = 0.8;
+
 export interface GroupTimes {
     self: Float64Array;
     total: Float64Array;
@@ -106,16 +108,23 @@ export class Breakdown {
         return node < 0 ? (roots[0] ?? -1) : node;
     }
 
-    /** A node of the line, among those that can be shown, that answers for most time; or -1. */
+    /**
+     * A node of the line that answers for most time, among those that can be shown. -1 if nearly all
+     * of the time has no such line, since it would then pass for the hot spot.
+     */
     readonly hottestInSource = once(() => {
         const { profile } = this.scope;
         const lines = profile.lines();
         const shown = profile.withSource();
         const seconds = new Float64Array(lines.count);
+        let unseen = 0;
         for (let node = 0; node < shown.length; node++)
             if (shown[node] >= 0) seconds[lines.of[shown[node]]] += this.self[node];
+            else unseen += this.self[node];
         const line = heaviest(seconds.keys(), seconds);
-        return line < 0 ? -1 : heaviest(lines.roots(line), this.total);
+        return line < 0 || this.share(unseen) > UNSEEN_SHARE_MAX
+            ? -1
+            : heaviest(lines.roots(line), this.total);
     });
 }
 

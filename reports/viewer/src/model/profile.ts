@@ -131,6 +131,15 @@ export class Profile {
         ),
     );
 
+    /** The nodes of a line, and of all that was inlined into it: they hold its instructions. */
+    codeOf(line: number): Int32Array {
+        const nodes = new Set(this.lines().members(line));
+        for (const node of nodes)
+            for (const callee of this.tree.children(node))
+                if (this.inlined()[callee]) nodes.add(callee);
+        return Int32Array.from(nodes);
+    }
+
     hasSource(file: number): boolean {
         return Boolean(this.data.files[file]?.text);
     }

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { heaviest } from '../model/breakdown';
 import type { Place, Profile } from '../model/profile';
-import { Table, textColumn } from '../ui/table';
+import { positionColumn, Table, textColumn } from '../ui/table';
 import { useView } from '../view';
 import { FunctionTable, NOTHING_SAMPLED, timeColumns, useGroupRows } from '../views/flat';
 
@@ -44,7 +44,7 @@ function SampledLines({ place }: { place?: Place }): JSX.Element {
             onChoose={place ? (line) => showPlace(placeOf(line)) : all.onChoose}
             columns={[
                 ...timeColumns(view, lines),
-                textColumn('Position', positionOf, 2),
+                positionColumn(positionOf),
                 textColumn('Function', nameOf, 5, 'code'),
             ]}
         />

@@ -44,7 +44,7 @@ export function hottestLineOf({ profile, breakdown }: View, file: number): numbe
 function LineFacts({ group }: { group: number }): JSX.Element {
     const { profile, scope, breakdown, isWhole } = useView();
     const { self, total } = breakdown.group(profile.lines());
-    const mix = mixOf(scope, profile.lines().members(group));
+    const mix = mixOf(scope, profile.codeOf(group));
     return (
         <span class="line-facts">
             <span>
@@ -106,9 +106,7 @@ function SourceText({ file, line, lines }: Place & { lines: string[] }): JSX.Ele
                         <Sparkline timeline={scope.groupTimeline(grouping, group, 'total')} />
                     )}
                 </div>
-                <div role="gridcell">
-                    {self[group] > 0 && <MixBar nodes={grouping.members(group)} />}
-                </div>
+                <div role="gridcell">{share > 0 && <MixBar nodes={profile.codeOf(group)} />}</div>
                 <div role="gridcell" class="number muted">
                     {index + 1}
                 </div>

@@ -154,6 +154,27 @@ export function textColumn(
     return { title, width: 60 + 40 * grows, grows, class: style, cell: text, sortBy: text };
 }
 
+/** Texts such as "mesh.c:88". A long one loses the end of its name, and keeps its line. */
+export function positionColumn(text: (row: number) => string): Column {
+    const cell = (row: number): JSX.Element => {
+        const [name, line] = text(row).split(/(?=:\d+$)/);
+        return (
+            <>
+                <span title={text(row)}>{name}</span>
+                {line}
+            </>
+        );
+    };
+    return {
+        title: 'Position',
+        width: 140,
+        grows: 1.5,
+        class: 'position muted',
+        cell,
+        sortBy: text,
+    };
+}
+
 /** Seconds, as a share of the selection. */
 export function shareColumn(
     title: string,

@@ -11,7 +11,14 @@ import type { Profile } from '../model/profile';
 import { firstSlotOf, slotCountOf } from '../model/scope';
 import { Grouping } from '../model/tree';
 import { Note } from '../ui/bits';
-import { numberColumn, shareColumn, sparklineColumn, Table, textColumn } from '../ui/table';
+import {
+    numberColumn,
+    positionColumn,
+    shareColumn,
+    sparklineColumn,
+    Table,
+    textColumn,
+} from '../ui/table';
 import { useView, ViewContext } from '../view';
 
 const GRAPHS = ['rss', 'instr_memory'];
@@ -162,7 +169,7 @@ export function Memory(): JSX.Element {
                         3,
                         'code muted',
                     ),
-                    textColumn('Position', where, 1, 'muted'),
+                    positionColumn(where),
                 ]}
             />
         </>

@@ -5,6 +5,7 @@ import { groupTimes } from '../model/breakdown';
 import { WholeRunNote } from '../ui/bits';
 import {
     numberColumn,
+    positionColumn,
     secondsColumn,
     shareColumn,
     sparklineColumn,
@@ -64,7 +65,7 @@ export function Regions(): JSX.Element {
                         'The share of its threads’ time without work',
                     ),
                     textColumn('Region in', nameOf, 4, 'code'),
-                    textColumn('Position', placeOf, 1, 'muted'),
+                    positionColumn(placeOf),
                 ]}
             />
         </>

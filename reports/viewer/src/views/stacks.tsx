@@ -3,8 +3,7 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { baseName } from '../format';
 import { IO, MPI } from '../model/activity';
-import { heaviest } from '../model/breakdown';
-import { type Column, shareColumn, sparklineColumn, Table } from '../ui/table';
+import { type Column, positionColumn, shareColumn, sparklineColumn, Table } from '../ui/table';
 import { useView, type View } from '../view';
 import { NOTHING_SAMPLED } from './flat';
 
@@ -25,6 +24,19 @@ function leadsToMatch({ profile, breakdown, matches }: View): Float64Array {
     );
 }
 
+/** The callees that ran: the lines of the heaviest function, heaviest first, then the next's. */
+function calleesOf({ profile, breakdown: { total } }: View, parent: number): Int32Array {
+    const { function: func } = profile.node;
+    const callees = profile.tree.children(parent).filter((node) => total[node] > 0);
+    const byFunction = new Map<number, number>();
+    for (const node of callees)
+        byFunction.set(func[node], (byFunction.get(func[node]) ?? 0) + total[node]);
+    const weight = (node: number): number => byFunction.get(func[node])!;
+    return callees.sort(
+        (a, b) => weight(b) - weight(a) || func[a] - func[b] || total[b] - total[a] || a - b,
+    );
+}
+
 export function Stacks(): JSX.Element {
     const view = useView();
     const { profile, scope, breakdown, query, node: chosen, showNode } = view;
@@ -42,7 +54,7 @@ export function Stacks(): JSX.Element {
         const onPath = new Set(callersOf(chosen));
         const hot = new Set<number>();
         for (let node = -1; ; hot.add(node)) {
-            node = heaviest(tree.children(node), total);
+            node = calleesOf(view, node)[0] ?? -1;
             if (node < 0 || breakdown.share(total[node]) < OPEN_SHARE_MIN) break;
         }
 
@@ -50,11 +62,8 @@ export function Stacks(): JSX.Element {
         const opened = new Set<number>();
         const waiting: number[] = [];
         const push = (parent: number, onlyFound: boolean): void => {
-            const children = tree
-                .children(parent)
-                .filter((node) => total[node] > 0 && (!onlyFound || found![node] > 0));
-            for (const child of children.sort((a, b) => total[a] - total[b] || b - a))
-                waiting.push(child);
+            for (const callee of calleesOf(view, parent).reverse())
+                if (!onlyFound || found![callee] > 0) waiting.push(callee);
         };
         for (push(-1, Boolean(found)); waiting.length > 0;) {
             const node = waiting.pop()!;
@@ -151,7 +160,7 @@ export function Stacks(): JSX.Element {
                   },
               ]
             : []),
-        { title: 'Position', width: 130, grows: 1, class: 'muted', cell: where },
+        positionColumn(where),
     ];
     return (
         <Table
