@@ -84,7 +84,8 @@ static char **copy_environment(void)
 }
 
 /* Runs the program, after making sure that the baseline will open. Returns its profile, with this
- * process as it was before; or ends as the program did, if there is nothing to go on with. */
+ * process as it was before; or ends as the program did, if there is nothing to go on with.
+ * Under --fail-over, that would be a pass, so it fails. */
 static const char *profile_program(const char **values, char **operands, int *status,
                                    struct error *error)
 {
@@ -102,14 +103,20 @@ static const char *profile_program(const char **values, char **operands, int *st
     int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
     int ending = map_launch(values, operands);
-    if (!finish_last_profile() || stand_in_was_told_to_end())
+    const char *profile = stand_in_was_told_to_end() ? NULL : finish_last_profile();
+    if (!profile && ending == 0 && values[OPTION_FAIL_OVER]) {
+        error_set(error, ENODATA, "cannot tell whether the run got slower: %s",
+                  stand_in_was_told_to_end() ? "it was told to end" : "it left no profile");
+        return NULL;
+    }
+    if (!profile)
         stand_in_end(ending);
     *status = WIFSIGNALED(ending) ? STATUS_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
     dup2(output, STDOUT_FILENO);
     environ = environment;
     umask(mask);
     sigprocmask(SIG_SETMASK, &signals, NULL);
-    return finish_last_profile();
+    return profile;
 }
 
 static const char *or_empty(const char *value)

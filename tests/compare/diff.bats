@@ -138,3 +138,17 @@ setup_file() {
     assert_contains "$output" solve
     grep -q '<html' comparison.html
 }
+
+@test "a program that succeeds does not pass if it left no profile, or was told to end" {
+    build gcc unsampled "$BATS_TEST_DIRNAME/phases.c" -static
+    run -1 map --baseline="$PLAIN" --fail-over=10 ./unsampled 0 0 0
+    assert_contains "$output" "cannot tell whether the run got slower: it left no profile"
+    run -7 map --baseline="$PLAIN" --fail-over=10 ./unsampled 0 0 0 1 7
+
+    map --baseline="$PLAIN" --fail-over=10 \
+        bash -c 'trap "exit 0" TERM; touch started; while sleep 0.1; do :; done' 2>log 3>&- &
+    wait_until test -e started
+    kill $!
+    wait $! || echo "status $?" >>log
+    assert_contains "$(<log)" $'it was told to end\nstatus 1'
+}
