@@ -73,7 +73,8 @@ enum spool_flag {
     SPOOL_MODULES_FULL = 1 << 3, /* some libraries have no names */
     SPOOL_THREADS_FULL = 1 << 4, /* some threads were not sampled */
     SPOOL_BYTES_MISSED = 1 << 5, /* too many pending MPI requests: some bytes were not counted */
-    SPOOL_WAS_PAUSED = 1 << 6 /* the user chose a part of the run; pauses are cut from the window */
+    SPOOL_WAS_PAUSED = 1 << 6,   /* the user chose a part of the run; pauses are left out */
+    SPOOL_WAS_CUT_OFF = 1 << 7   /* ENV_STOP_AFTER ended the window */
 };
 
 /* Why a group of metrics has the bit in `metrics_present` clear. */

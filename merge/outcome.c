@@ -112,6 +112,7 @@ static void take_in_rank(struct outcome *outcome, const struct rank *rank)
     outcome->start_ns = MIN(outcome->start_ns, rank->window_start_ns);
     outcome->longest_ns = MAX(outcome->longest_ns, rank->window_ns);
     outcome->was_paused |= (rank->flags & SPOOL_WAS_PAUSED) != 0;
+    outcome->was_cut_off |= (rank->flags & SPOOL_WAS_CUT_OFF) != 0;
     outcome->threads = MAX(outcome->threads, rank->threads);
     outcome->interval_ns = MAX(outcome->interval_ns, rank->interval_ns);
     outcome->samples = saturating_add(outcome->samples, rank->samples);

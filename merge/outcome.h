@@ -16,6 +16,7 @@ struct outcome {
     const char *mpi_library;
     bool has_mpi_bytes;
     bool was_paused;
+    bool was_cut_off;
     char *ranks_missing;
     uint64_t start_ns;
     uint64_t longest_ns;

@@ -55,6 +55,7 @@ static void load_run(struct loader *loader, struct profile *profile)
         COLUMN("slots", 64, slot_count),
         MEMBER(REAL, slot_seconds),
         KEY(BOOL, was_paused),
+        FIELD("was_cut_off", BOOL, run.was_cut_off, 0, true),
         FIELD("own_seconds", REAL, run.own_seconds, 0, true),
     };
 #undef ROW

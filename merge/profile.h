@@ -33,8 +33,9 @@ struct profile_run {
     uint32_t nodes;
     uint32_t threads; /* the most in one process */
     bool complete;
-    bool was_paused; /* the user chose a part of the run */
-    double seconds;  /* the longest window of any rank */
+    bool was_paused;  /* the user chose a part of the run */
+    bool was_cut_off; /* and a timer ended it, so `seconds` says nothing about speed */
+    double seconds;   /* the longest window of any rank */
     double interval_seconds;
     uint64_t samples;
     uint64_t samples_dropped;

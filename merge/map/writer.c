@@ -65,6 +65,7 @@ static void write_run(struct rows *rows, const struct map_content *content)
     KEY("seconds", real, (double)outcome->longest_ns / 1e9);
     KEY("complete", count, outcome->result.complete);
     KEY("was_paused", count, outcome->was_paused);
+    KEY("was_cut_off", count, outcome->was_cut_off);
     KEY("ranks_missing", text, outcome->ranks_missing);
     KEY("samples", count, outcome->samples);
     KEY("samples_dropped", count, outcome->samples_dropped);

@@ -159,6 +159,8 @@ static const char *find_flaw(const struct comparison *comparison, enum side side
     const struct profile_run *run = &comparison->runs[side].profile->run;
     if (!run->complete)
         return "is incomplete";
+    if (run->was_cut_off)
+        return "was cut off by --stop-after";
     if (run->was_paused && !comparison->runs[!side].profile->run.was_paused)
         return "covers only a part of its run";
     return run->seconds > 0 ? NULL : "recorded no time";

@@ -94,6 +94,8 @@ bool window_update(unsigned requests, int64_t now)
         resume_at = NEVER;
     }
     if (now >= pause_at) {
+        if (!is_paused && !is_closed)
+            spool_set_flag(spool, SPOOL_WAS_CUT_OFF);
         is_paused = true;
         resume_at = pause_at = NEVER;
     }

@@ -113,9 +113,16 @@ setup_file() {
     run -0 map --baseline="$PLAIN" --diff failed.map
     assert_contains "$output" "is incomplete"
 
-    map --profile --no-mpi --stop-after=0.3 -o part.map "$FILE_SCRATCH/phases" 0.3 0.3 0.3
+    map --profile --no-mpi --start-after=0.3 -o part.map "$FILE_SCRATCH/phases" 0.3 0.3 0.3
     run -1 map --baseline="$PLAIN" --diff --fail-over=10 part.map
     assert_contains "$output" "part.map covers only a part of its run"
+}
+
+@test "runs that --stop-after cut to one length do not pass" {
+    map --profile --no-mpi --stop-after=0.3 -o short.map "$FILE_SCRATCH/phases" 1 0 0
+    map --profile --no-mpi --stop-after=0.3 -o long.map "$FILE_SCRATCH/phases" 2 0 0
+    run -1 map --baseline=short.map --fail-over=10 long.map
+    assert_contains "$output" "short.map was cut off by --stop-after"
 }
 
 @test "--limit and --noise apply, and the tables fit the terminal" {
