@@ -171,10 +171,13 @@ static int write_command(char *command, const char *directory, struct error *err
 
 static int start_process(struct ssh *ssh, const char *command, struct error *error)
 {
+    /* It may use the user's shared connection, but must not become it: ending this ssh would end
+     * every login that had joined. */
     /* clang-format off */
     const char *words[] = {
-        "ssh", "-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
-        "-o", "ConnectTimeout=30", "-o", "ServerAliveInterval=30", "--", ssh->host, command, NULL};
+        "ssh", "-T", "-x", "-a", "-o", "ClearAllForwardings=yes", "-o", "ControlMaster=no",
+        "-o", "RemoteCommand=none", "-o", "ConnectTimeout=30", "-o", "ServerAliveInterval=30",
+        "--", ssh->host, command, NULL};
     /* clang-format on */
     int line[2], remarks[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) < 0)

@@ -51,6 +51,28 @@ far_end() {
     assert_equal "$(get list at=far:runs | jq -r '.entries[].name')" far.map
 }
 
+@test "the session lends no agent, and joins a shared connection but never becomes one" {
+    setpriv --pdeathsig=TERM ssh-agent -D -a agent >/dev/null 3>&- &
+    agent=$!
+    wait_until test -S agent
+    script bin/ssh <<<"exec $(command -v ssh) -o IdentityAgent=agent -o ForwardAgent=yes \\
+        -o ControlPath=shared \"\$@\""
+    script spy/bin/map <<<"echo \"[\$SSH_AUTH_SOCK]\" >$PWD/lent; exec $MAP_PREFIX/bin/map \"\$@\""
+    PATH=$PWD/bin:$PATH serve --remote-install="$PWD/spy" far:
+    assert_equal "$(<lent)" '[]'
+    [[ ! -e shared ]]
+    stop_server
+
+    setpriv --pdeathsig=TERM bin/ssh -N far 3>&- &
+    master=$!
+    wait_until test -S shared
+    before=$(logins)
+    PATH=$PWD/bin:$PATH serve --remote-install=tools far:
+    stop_server
+    assert_equal "$(logins)" "$before"
+    kill "$master" "$agent"
+}
+
 @test "a session that was lost is opened again" {
     serve --remote-install='~/tools' far:runs/
     ssh=$(pgrep -P "$SERVER")
