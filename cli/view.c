@@ -24,10 +24,16 @@
 #include "reports/serve/server.h"
 #include "reports/viewer/viewer.h"
 
-#define WITHOUT_VIEWER "this installation was built without the viewer: use --show or perf-report"
+#define WITHOUT_VIEWER                                                                             \
+    "this installation was built without the viewer: use --profile, --show, --diff or perf-report"
+#ifdef HAVE_VIEWER
+#define WITHOUT_SERVER                                                                             \
+    "this installation was built without the viewer's server: use --export=X.html"
+#else
+#define WITHOUT_SERVER WITHOUT_VIEWER
+#endif
 
 enum {
-    STATUS_SIGNAL_BASE = 128,
     PERCENT_MAX = 1000 * 1000
 };
 
@@ -64,12 +70,12 @@ static const char *profile_operand(const char **values, char **operands)
 
 static void require_two_local_files(const char *baseline, const char *current)
 {
-    struct stat old, new;
+    struct stat before, after;
     if (is_remote(baseline) || is_remote(current))
         usage_error(&map_command, "only the viewer reads %.200s over ssh: copy it here first",
                     is_remote(baseline) ? baseline : current);
-    if (baseline && current && stat(baseline, &old) == 0 && stat(current, &new) == 0 &&
-        old.st_dev == new.st_dev &&old.st_ino == new.st_ino)
+    if (baseline && current && stat(baseline, &before) == 0 && stat(current, &after) == 0 &&
+        before.st_dev == after.st_dev && before.st_ino == after.st_ino)
         usage_error(&map_command, "%.400s" SAME_FILE_REFUSAL, current);
 }
 
@@ -111,7 +117,7 @@ static const char *profile_program(const char **values, char **operands, int *st
     }
     if (!profile)
         stand_in_end(ending);
-    *status = WIFSIGNALED(ending) ? STATUS_SIGNAL_BASE + WTERMSIG(ending) : WEXITSTATUS(ending);
+    *status = stand_in_shell_status(ending);
     dup2(output, STDOUT_FILENO);
     environ = environment;
     umask(mask);
@@ -164,7 +170,7 @@ int run_viewer(const char **values, char **operands, struct error *error)
     const char *file = profile_operand(values, operands);
     check_serving(values, file);
 #ifndef HAVE_SERVER
-    return error_set(error, ENOTSUP, WITHOUT_VIEWER);
+    return error_set(error, ENOTSUP, WITHOUT_SERVER);
 #endif
     int status = 0;
     bool is_program = !file && operands[0];

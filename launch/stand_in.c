@@ -152,6 +152,12 @@ void stand_in_allow_interrupt(void)
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
+int stand_in_shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? STATUS_SIGNAL_BASE + WTERMSIG(wait_status)
+                                    : WEXITSTATUS(wait_status);
+}
+
 void stand_in_end(int wait_status)
 {
     if (!WIFSIGNALED(wait_status))
@@ -162,7 +168,7 @@ void stand_in_end(int wait_status)
     signal(number, SIG_DFL);
     raise(number);
     sigprocmask(SIG_UNBLOCK, &set, NULL);
-    _exit(STATUS_SIGNAL_BASE + number);
+    _exit(stand_in_shell_status(wait_status));
 }
 
 void stand_in_exec_failed(const char *program)

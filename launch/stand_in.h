@@ -17,6 +17,9 @@ bool stand_in_was_told_to_end(void);
 /* Drops any Ctrl-C so far, and lets the next one end this process. */
 void stand_in_allow_interrupt(void);
 
+/* What a shell would give as $?. */
+int stand_in_shell_status(int wait_status);
+
 _Noreturn void stand_in_end(int wait_status);
 
 /* Says why exec has just failed, and exits as a shell would. */

@@ -3,12 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#define UNKNOWN_MARK "[unknown in "
+#include "merge/file.h"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
+#define UNKNOWN_MARK "[unknown in "
 
 const char *loose_library_name(struct pool *pool, const char *name)
 {
@@ -30,7 +27,7 @@ static size_t length_without_variant(const char *name)
         "_generic", "_falkor", "_kunpeng", "_emag", "_aarch64", NULL};
     for (const char *at = name; (at = strchr(at, '_')); at++)
         for (const char *const *variant = variants; *variant; variant++)
-            if (starts_with(at, *variant))
+            if (text_starts_with(at, *variant))
                 return (size_t)(at - name);
     return strlen(name);
 }
@@ -41,14 +38,14 @@ static size_t decoration_length(const char *at)
     static const char *const decorations[] = {
         "__cxx11::", "__1::", "[abi:cxx11]", "(anonymous namespace)::", " const", NULL};
     for (const char *const *decoration = decorations; *decoration; decoration++)
-        if (starts_with(at, *decoration))
+        if (text_starts_with(at, *decoration))
             return strlen(*decoration);
     return 0;
 }
 
 static bool is_operator(const char *name, const char *at)
 {
-    return starts_with(at, "operator") && (at == name || at[-1] == ':' || at[-1] == ' ');
+    return text_starts_with(at, "operator") && (at == name || at[-1] == ':' || at[-1] == ' ');
 }
 
 /* Copies in lower case, without a return type, template arguments and parameters. */
@@ -63,7 +60,7 @@ static size_t copy_bare(char *bare, const char *name, size_t length)
         } else if (!depth && is_operator(name, at)) {
             may_be_type = false;
             size_t word = strlen("operator");
-            word += starts_with(at + word, "()") ? 2 : strspn(at + word, "<>=-");
+            word += text_starts_with(at + word, "()") ? 2 : strspn(at + word, "<>=-");
             memcpy(bare + used, at, word);
             used += word;
             at += word - 1;
@@ -83,7 +80,7 @@ static size_t copy_bare(char *bare, const char *name, size_t length)
 
 const char *loose_function_name(struct pool *pool, const char *name, bool is_in_runtime)
 {
-    if (starts_with(name, UNKNOWN_MARK))
+    if (text_starts_with(name, UNKNOWN_MARK))
         return loose_library_name(pool, name);
     if (is_in_runtime)
         name += strspn(name, "_");

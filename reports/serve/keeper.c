@@ -23,8 +23,7 @@ enum {
     GRACE_SECONDS = 5,       /* from SIGTERM to SIGKILL */
     FINISHING_SECONDS = 600, /* for the profile, after that */
     GENERATIONS_MAX = 1000,
-    LOOK_MS = 100,
-    STATUS_SIGNAL_BASE = 128
+    LOOK_MS = 100
 };
 
 /* 0 if it is gone. The name before it may hold anything, but ends at the last parenthesis. */
@@ -149,5 +148,5 @@ int main(int argc, char **argv)
             break;
         kill_descendants(seconds_now() - start < GRACE_SECONDS);
     }
-    return WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    return stand_in_shell_status(status);
 }
