@@ -47,7 +47,8 @@ static struct spool_output *record_of(int fd)
     if (!target || !settings.records_output)
         return NULL;
     int stream = fd - STDOUT_FILENO;
-    if (LOAD(fates[stream]) == FATE_UNKNOWN)
+    /* The child of a vfork shares `fates`, but has descriptors of its own. */
+    if (LOAD(fates[stream]) == FATE_UNKNOWN && process_is_sampled())
         STORE(fates[stream], fate_of(fd));
     return LOAD(fates[stream]) == FATE_KEPT ? &target->outputs[stream] : NULL;
 }
@@ -85,6 +86,17 @@ void output_copy_vector(int fd, const struct iovec *parts, size_t size)
     }
 }
 
+/* Whether it has %n, which writes to the program's memory and so must not run twice. */
+static bool stores_count(const char *format)
+{
+    for (const char *at = format; (at = strchr(at, '%')); at += *at != '\0') {
+        at += 1 + strspn(at + 1, "0123456789$#-+ '.*IhlLqjztZ");
+        if (*at == 'n')
+            return true;
+    }
+    return false;
+}
+
 void output_format(int fd, const char *format, va_list values, size_t size)
 {
     static const char cut[] = "[...]\n";
@@ -92,8 +104,9 @@ void output_format(int fd, const char *format, va_list values, size_t size)
     if (!output)
         return;
     char text[smaller((int64_t)size, FORMATTED_MAX) + 1];
-    int length = vsnprintf(text, sizeof text, format, values);
-    append(output, text, (size_t)larger(0, smaller(length, (int64_t)sizeof text - 1)));
-    if (size > FORMATTED_MAX)
+    int length = stores_count(format) ? 0 : vsnprintf(text, sizeof text, format, values);
+    size_t kept = (size_t)larger(0, smaller(length, (int64_t)sizeof text - 1));
+    append(output, text, kept);
+    if (kept < size)
         append(output, cut, strlen(cut));
 }

@@ -34,6 +34,25 @@ static void use_every_call(void)
     fprintf(stderr, "warning %d\n", 1);
 }
 
+/* Formatting this a second time would store 8. */
+static void count_into_own_text(void)
+{
+    char text[8] = "abc";
+    setvbuf(stdout, NULL, _IONBF, 0);
+    printf("%s%s%hhn\n", text, text, (signed char *)&text[3]);
+    CHECK(text[3] == 6);
+    printf("100%%n\n");
+}
+
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+static void start_silent_child(void)
+{
+    int null = open("/dev/null", O_WRONLY);
+    if (vfork() == 0)
+        _exit(dup2(null, STDOUT_FILENO) < 0 || write(STDOUT_FILENO, "child\n", 6) < 0);
+}
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
@@ -41,6 +60,10 @@ int main(int argc, char **argv)
         setvbuf(stdout, NULL, _IOLBF, 0);
     if (strcmp(argv[1], "unbuffered") == 0)
         setvbuf(stdout, NULL, _IONBF, 0);
+    if (strcmp(argv[1], "count") == 0)
+        count_into_own_text();
+    if (strcmp(argv[1], "vfork") == 0)
+        start_silent_child();
     use_every_call();
     for (int i = 0; strcmp(argv[1], "much") == 0 && i < 20000; i++)
         printf("step %d of many\n", i);

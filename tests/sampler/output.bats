@@ -35,6 +35,18 @@ recorded() {
     cmp <(recorded head) plain-stdout
 }
 
+@test "a printf that stores its count is not formatted again" {
+    build gcc talks.c talks
+    runs_well -n1 ./talks count
+    cmp <(recorded head) <(sed '1s/.*/[...]/' plain-stdout)
+}
+
+@test "a vfork child that writes to /dev/null does not end its parent's recording" {
+    build gcc talks.c talks
+    runs_well -n1 ./talks vfork
+    cmp <(recorded head) plain-stdout
+}
+
 @test "a killed program's output is kept" {
     build gcc talks.c talks
     profile -n1 ./talks killed
