@@ -1,4 +1,4 @@
-/* What the server answers, once the guard has let a request in. docs/remote.md lists the routes. */
+/* What the server answers, once the guard has let a request in. */
 #ifndef REPORTS_SERVE_ROUTES_H
 #define REPORTS_SERVE_ROUTES_H
 
