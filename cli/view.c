@@ -109,6 +109,7 @@ static const char *profile_program(const char **values, char **operands, int *st
     int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
     int ending = map_launch(values, operands);
+    environ = environment;
     const char *profile = stand_in_was_told_to_end() ? NULL : finish_last_profile();
     if (!profile && ending == 0 && values[OPTION_FAIL_OVER]) {
         error_set(error, ENODATA, "cannot tell whether the run got slower: %s",
@@ -119,7 +120,6 @@ static const char *profile_program(const char **values, char **operands, int *st
         stand_in_end(ending);
     *status = stand_in_shell_status(ending);
     dup2(output, STDOUT_FILENO);
-    environ = environment;
     umask(mask);
     sigprocmask(SIG_SETMASK, &signals, NULL);
     return profile;
