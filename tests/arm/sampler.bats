@@ -24,11 +24,11 @@ stacks_are_right() {
     exports() {
         readelf --wide --dyn-syms "$1" | awk '$5 == "GLOBAL" && $7 != "UND" { print $8 }' | sort
     }
-    sampler=$ARM_BUILD/prefix/lib/map-profile/libmap-sampler.so
-    diff <(exports "$SAMPLER") <(exports "$sampler")
-    run ! grep -vE '\[(libc|ld-linux.*)\.so' <(readelf --dynamic "$sampler" | grep NEEDED)
+    library=$ARM_BUILD/prefix/lib/map-profile/libmap-sampler.so
+    diff <(exports "$SAMPLER") <(exports "$library")
+    run ! grep -vE '\[(libc|ld-linux.*)\.so' <(readelf --dynamic "$library" | grep NEEDED)
     # Or it could not be loaded where pages are 64 kB.
-    assert_equal "$(readelf --wide --segments "$sampler" | awk '$1 == "LOAD" { print $NF }' | uniq)" 0x10000
+    assert_equal "$(readelf --wide --segments "$library" | awk '$1 == "LOAD" { print $NF }' | uniq)" 0x10000
 }
 
 @test "aarch64: the signal handler's code calls only what is safe there" {

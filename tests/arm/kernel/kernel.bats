@@ -42,9 +42,9 @@ look_at() {
 }
 
 @test "arm64 kernel: every program ends well, and has a profile" {
-    tail "$FILE_SCRATCH"/out/*.log
     for name in "${RUNS[@]%% *}"; do
-        assert_equal "$(cat "$FILE_SCRATCH/out/$name.status")" 0 "the status of $name"
+        assert_equal "$(cat "$FILE_SCRATCH/out/$name.status")" 0 \
+            "the status of $name, which said $(cat "$FILE_SCRATCH/out/$name.log")"
         assert_equal "$(run_value "$FILE_SCRATCH/out/$name.map" architecture)" aarch64
     done
 }
