@@ -28,9 +28,15 @@ CLEANFILES =
 TESTS =
 dist_man1_MANS =
 
-# A whole folder is named only if a build in the tree leaves nothing in it.
 EXTRA_DIST = LICENSE README.md docs contrib/cluster contrib/demo contrib/examples contrib/packages \
 	.npmrc eslint.config.js package.json package-lock.json playwright.config.ts tsconfig.json
+
+# A folder in EXTRA_DIST is copied whole, with whatever a build in the tree left there.
+dist-hook: prune-dist
+prune-dist:
+	cd '$(distdir)' && rm -f $(EXTRA_PROGRAMS) $(check_PROGRAMS) && \
+	find . \( -name .deps -o -name .dirstamp -o -name __pycache__ -o -name '*.[ao]' \
+	    -o -name '*.log' -o -name '*.trs' -o -name '*~' \) -prune -exec rm -rf {} +
 
 include common/Makemodule.am
 include sampler/Makemodule.am
