@@ -69,6 +69,11 @@ bool candidate_init(struct candidate *candidate, const char *path,
                                              strcmp(header->launch_id, ticket->launch_id) == 0);
 }
 
+static bool mostly_awaited(const struct candidate *parent, const struct candidate *child)
+{
+    return child->parent_pid == parent->pid && child->wall_ns > parent->wall_ns / 2;
+}
+
 /* CPU time decides among programs that used some. Among idle ones it is only start-up noise, and
  * the one that waited longest is the one to show. A shell stands behind a real program, unless it
  * did the computing itself. */
@@ -88,8 +93,8 @@ static int compare_merit(const struct candidate *left, const struct candidate *r
     if ((left->class == PROGRAM_OWN) != (right->class == PROGRAM_OWN) ||
         (left->class == PROGRAM_SHELL) != (right->class == PROGRAM_SHELL))
         return COMPARE(left->class, right->class);
-    if (left->parent_pid == right->pid || right->parent_pid == left->pid)
-        return left->parent_pid == right->pid ? 1 : -1;
+    if (mostly_awaited(left, right) || mostly_awaited(right, left))
+        return mostly_awaited(right, left) ? 1 : -1;
     return COMPARE(left->wall_ns, right->wall_ns);
 }
 
@@ -123,7 +128,7 @@ static bool is_wrapper(const struct candidate *program, const struct candidate *
     if (program->uses_mpi || program->cpu_ns >= SYSTEM_PROGRAM_CPU_NS)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (all[i].parent_pid == program->pid && all[i].wall_ns > program->wall_ns / 2)
+        if (mostly_awaited(program, &all[i]))
             return true;
     return false;
 }

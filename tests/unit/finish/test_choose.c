@@ -77,6 +77,17 @@ static void each_rank_gets_the_process_that_did_the_work(void **state)
                         "solver kernel tiny bash sleep ");
 }
 
+/* As after "touch started; exec sleep 5". */
+static void a_brief_child_does_not_stand_for_an_idle_program(void **state)
+{
+    (void)state;
+    const struct process processes[] = {
+        PROCESS("/usr/bin/sleep", 2, 1, 1, 5000),
+        PROCESS("/usr/bin/touch", 3, 2, 1, 2),
+    };
+    assert_string_equal(choose(TICKET_STEP, processes, COUNT(processes)), "sleep ");
+}
+
 static void a_script_keeps_its_real_programs_only(void **state)
 {
     (void)state;
@@ -122,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rank_gets_the_process_that_did_the_work),
+        cmocka_unit_test(a_brief_child_does_not_stand_for_an_idle_program),
         cmocka_unit_test(a_script_keeps_its_real_programs_only),
         cmocka_unit_test(a_script_of_many_programs_keeps_the_longest),
         cmocka_unit_test(launches_stay_apart),
