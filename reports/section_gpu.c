@@ -55,6 +55,12 @@ static void add_meters(struct section *section)
                section_metric(section, METRIC_GPU_ENERGY, power), "per device");
 }
 
+/* Not capped: a rank can keep several streams or devices at work. */
+static struct value device_share(double seconds, const struct profile_gpu *gpu)
+{
+    return value_number(UNIT_PERCENT, 100 * ratio(seconds, gpu->rank_seconds));
+}
+
 static void add_traced(struct section *section, const struct gpu_totals *totals)
 {
     struct report *report = section->report;
@@ -65,10 +71,10 @@ static void add_traced(struct section *section, const struct gpu_totals *totals)
         struct value value;
         const char *remark;
     } figures[] = {
-        {"Running kernels", "accelerators.kernelPercent",
-         value_percent(totals->kernel_seconds, gpu->rank_seconds), "of the run, on the device"},
+        {"Running kernels", "accelerators.kernelPercent", device_share(totals->kernel_seconds, gpu),
+         "of the run, on the device"},
         {"Transferring", "accelerators.transferPercent",
-         value_percent(totals->transfer_seconds, gpu->rank_seconds), "of the run, on the device"},
+         device_share(totals->transfer_seconds, gpu), "of the run, on the device"},
         {"Host waiting", "accelerators.waitPercent",
          section_share(section, report->activity_seconds[ACTIVITY_ACCELERATOR], report->seconds),
          "of the main threads' time"},

@@ -242,6 +242,17 @@ static void the_largest_group_shows_among_many(void **state)
     assert_true(number_at("omitted.incomplete.lastSeen") == 1);
 }
 
+static void concurrent_gpu_work_takes_its_share_past_100(void **state)
+{
+    (void)state;
+    struct profile_gpu_work work[] = {{GPU_KERNEL, PROFILE_NONE, "step", 1, 0, 25},
+                                      {GPU_HOST_TO_DEVICE, PROFILE_NONE, "Up", 1, 8, 12}};
+    fixture.gpu =
+        (struct profile_gpu){.work = work, .work_count = 2, .ranks = 1, .rank_seconds = 10};
+    assert_figure("accelerators.kernelPercent", 250);
+    assert_figure("accelerators.transferPercent", 120);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +270,7 @@ int main(void)
         FIXTURE_TEST(a_rank_that_is_slow_in_io_is_not_also_imbalanced),
         FIXTURE_TEST(a_hang_shows_the_odd_rank_first),
         FIXTURE_TEST(the_largest_group_shows_among_many),
+        FIXTURE_TEST(concurrent_gpu_work_takes_its_share_past_100),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
