@@ -52,11 +52,16 @@ bool advice_add_rank(const struct report *report, const struct profile_rank *ran
                                  &(struct rank_sum){activities, self}, &ignored) == 0;
 }
 
-const char *advice_saving(struct report *report, double seconds)
+const char *advice_part_of_run(struct report *report, double seconds)
 {
     struct pool *pool = &report->pool;
-    return pool_format(pool, "up to %s of %s", value_phrase(pool, UNIT_SECONDS, seconds),
+    return pool_format(pool, "%s of %s", value_phrase(pool, UNIT_SECONDS, seconds),
                        value_phrase(pool, UNIT_SECONDS, report->profile->run.seconds));
+}
+
+const char *advice_saving(struct report *report, double seconds)
+{
+    return pool_format(&report->pool, "up to %s", advice_part_of_run(report, seconds));
 }
 
 double advice_per_rank(const struct report *report, double seconds)

@@ -63,7 +63,10 @@ double advice_per_rank(const struct report *report, double seconds);
 /* The same for compute time, less the part of it that more threads or cores would take away. */
 double advice_compute_left(const struct report *report, double seconds);
 
-/* "up to 12.0 s of 40.0 s" */
+/* "12.0 s of 40.0 s" */
+const char *advice_part_of_run(struct report *report, double seconds);
+
+/* "up to" that, for a bound that was measured. */
 const char *advice_saving(struct report *report, double seconds);
 
 /* Adds each node's main-thread time in `activities` on one rank to `self`. False if

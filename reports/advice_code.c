@@ -4,6 +4,7 @@
 #include "reports/advice.h"
 #include "reports/growth.h"
 #include "reports/instructions.h"
+#include "reports/lookup.h"
 
 /* What each remedy gains is not measured, so each rule claims a low share of the time. Optimising
  * nearly always halves it. A loop may not vectorise, or its data not fit the cache, and such a
@@ -17,14 +18,6 @@
 #define MISS_SECONDS 100e-9    /* the most that one miss of the last-level cache costs */
 #define NAMELESS_SHARE_MIN 0.2 /* of the run */
 #define NAMELESS_SAMPLES_MIN 25
-
-/* Not advice_saving(), whose "up to" is for a measured bound. */
-static const char *guessed_saving(struct report *report, double seconds)
-{
-    struct pool *pool = &report->pool;
-    return pool_format(pool, "about %s of %s", value_phrase(pool, UNIT_SECONDS, seconds),
-                       value_phrase(pool, UNIT_SECONDS, report->profile->run.seconds));
-}
 
 static const struct profile_function *function_at(const struct profile *profile, size_t node)
 {
@@ -83,21 +76,13 @@ struct advice advice_scalar_loops(struct report *report)
         .text = pool_format(
             &report->pool,
             "%s spends %.0f%% of its time in floating-point arithmetic on one number at a time. If "
-            "its loops can use vectors, that might save %s. Build it with -O3 -march=native, and "
+            "its loops can use vectors, that might save about %s. Build it with -O3 -march=native, "
+            "and "
             "ask the compiler what holds it back (GCC: -fopt-info-vec-missed).",
             place_name(&report->pool, report->profile, site), 100 * share,
-            guessed_saving(report, saving)),
+            advice_part_of_run(report, saving)),
         .seconds = saving,
         .site = site};
-}
-
-static const struct profile_rank *largest_rank(const struct profile *profile)
-{
-    const struct profile_rank *largest = NULL;
-    for (size_t i = 0; i < profile->rank_count; i++)
-        if (!largest || profile->ranks[i].peak_rss_bytes > largest->peak_rss_bytes)
-            largest = &profile->ranks[i];
-    return largest;
 }
 
 /* Loads and stores take time within the caches too, and then the advice would not help. */
@@ -106,7 +91,7 @@ static bool stays_in_cache(const struct profile *profile, double seconds)
     double misses = 0;
     for (size_t i = 0; i < profile->rank_count; i++)
         misses += profile->ranks[i].metric[METRIC_CACHE_MISSES];
-    const struct profile_rank *largest = largest_rank(profile);
+    const struct profile_rank *largest = lookup_largest_rank(profile);
     return !largest || (double)largest->peak_rss_bytes <= CACHED_BYTES_MAX ||
            (!profile->metric[METRIC_CACHE_MISSES].absent && misses * MISS_SECONDS < seconds / 2);
 }
@@ -123,9 +108,9 @@ struct advice advice_memory_bound(struct report *report)
             &report->pool,
             "%s spends %.0f%% of its time in memory accesses. Visit data in the order in which it "
             "is stored, and do more with it while it is in the cache: join loops, or work in "
-            "blocks. Cutting that time by a quarter would save %s.",
+            "blocks. Cutting that time by a quarter would save about %s.",
             place_name(&report->pool, report->profile, site), 100 * share,
-            guessed_saving(report, saving)),
+            advice_part_of_run(report, saving)),
         .seconds = saving,
         .site = site};
 }
@@ -135,7 +120,7 @@ struct advice advice_memory_growth(struct report *report)
     const struct profile *profile = report->profile;
     struct pool *pool = &report->pool;
     struct growth growth = growth_find(profile);
-    const struct profile_rank *rank = largest_rank(profile);
+    const struct profile_rank *rank = lookup_largest_rank(profile);
     if (growth.bytes_per_second == 0 || !rank)
         return (struct advice){0};
 
@@ -179,11 +164,10 @@ struct advice advice_unoptimised_build(struct report *report)
         .text = pool_format(pool,
                             "%.0f%% of the time goes to code that was built without "
                             "optimisation%s. Build with -O2 or -O3, and keep -g. That usually "
-                            "halves its time or better, which would save %s of %s.",
+                            "halves its time or better, which would save %s.",
                             100 * ratio(seconds, report->seconds),
                             place_phrase(pool, profile, ", above all ", site),
-                            value_phrase(pool, UNIT_SECONDS, saving),
-                            value_phrase(pool, UNIT_SECONDS, profile->run.seconds)),
+                            advice_part_of_run(report, saving)),
         .seconds = saving,
         .site = site};
 }

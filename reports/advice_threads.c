@@ -11,12 +11,11 @@ static const char *describe_crowding(struct report *report, const struct profile
                                      const struct crowding *crowding)
 {
     struct pool *pool = &report->pool;
-    const struct profile_host *host =
-        rank->host == PROFILE_NONE ? NULL : &report->profile->hosts[rank->host];
+    const struct profile_host *host = &report->profile->hosts[rank->host];
     const char *cpus =
         pool_format(pool, "%.0f CPU%s", crowding->cpus, crowding->cpus > 1 ? "s" : "");
     double threads = fmax(round(crowding->threads), crowding->cpus + 1);
-    if (crowding->cause == CROWDING_IN_RANK || !host)
+    if (crowding->cause == CROWDING_IN_RANK)
         return pool_format(pool, "Rank %u runs %.0f threads on %s", rank->rank, threads, cpus);
     if (crowding->cause == CROWDING_ON_HOST)
         return pool_format(pool, "On %.64s, %u ranks run %.0f threads on %s", host->name,
@@ -30,8 +29,7 @@ static const char *describe_crowding(struct report *report, const struct profile
 static const char *remedy_for(const struct profile *profile, const struct profile_rank *rank,
                               const struct crowding *crowding)
 {
-    bool has_room =
-        rank->host != PROFILE_NONE && profile->hosts[rank->host].logical_cores > crowding->cpus;
+    bool has_room = profile->hosts[rank->host].logical_cores > crowding->cpus;
     if (has_room || crowding->cause == CROWDING_BY_BINDING)
         return "A CPU for each thread (see --cpus-per-task and --cpu-bind)";
     return crowding->cause == CROWDING_IN_RANK
@@ -186,8 +184,6 @@ struct advice advice_openmp_imbalance(struct report *report)
  * Slurm's word, the node's other cores may be someone else's. */
 static double cores_allotted(const struct profile *profile, const struct profile_rank *rank)
 {
-    if (rank->host == PROFILE_NONE)
-        return 0;
     const struct profile_host *host = &profile->hosts[rank->host];
     double cpus = fmin(rank->cpus_per_task, ratio(host->cpus_allowed, host->ranks));
     return cpus * ratio(host->cores_allowed, host->cpus_allowed);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reports/lookup.h"
 #include "reports/value.h"
 
 #define CROWDED_MIN 1.15 /* threads for each CPU */
@@ -31,30 +32,16 @@ static void keep_worse(struct crowding *worst, struct crowding other)
         *worst = other;
 }
 
-static size_t index_of_rank(const struct profile *profile, uint32_t number)
-{
-    size_t low = 0;
-    for (size_t high = profile->rank_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (profile->ranks[middle].rank < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < profile->rank_count && profile->ranks[low].rank == number ? low : SIZE_MAX;
-}
-
 static void add_bindings(const struct profile *profile, struct crowding *crowding)
 {
     for (size_t at = 0; at < profile->cpu_count; at++) {
         const struct profile_cpu *cpu = &profile->cpus[at];
         for (size_t i = 0; i < 2 && cpu->rank_count > 1; i++) {
-            size_t index = index_of_rank(profile, cpu->ranks[i]);
-            if (index == SIZE_MAX || crowding[index].cause != CROWDING_NONE)
+            const struct profile_rank *rank = lookup_rank(profile, cpu->ranks[i]);
+            if (!rank || crowding[rank - profile->ranks].cause != CROWDING_NONE)
                 continue;
-            const struct profile_rank *rank = &profile->ranks[index];
             if (rank->cpus_allowed && rank->cpus_allowed < cores_wanted(rank) + 0.5)
-                keep_worse(&crowding[index],
+                keep_worse(&crowding[rank - profile->ranks],
                            (struct crowding){CROWDING_BY_BINDING,
                                              ratio(cpu->demand_seconds, profile->run.seconds), 1,
                                              cpu});
@@ -69,17 +56,14 @@ struct crowding *cores_crowding(struct pool *pool, const struct profile *profile
     if (!crowding || !on_host)
         return NULL;
     for (size_t i = 0; i < profile->rank_count; i++)
-        if (profile->ranks[i].host != PROFILE_NONE)
-            on_host[profile->ranks[i].host] += cores_wanted(&profile->ranks[i]);
+        on_host[profile->ranks[i].host] += cores_wanted(&profile->ranks[i]);
 
     for (size_t i = 0; i < profile->rank_count; i++) {
         const struct profile_rank *rank = &profile->ranks[i];
         keep_worse(&crowding[i], (struct crowding){CROWDING_IN_RANK, cores_wanted(rank),
                                                    rank->cpus_allowed, NULL});
-        if (rank->host != PROFILE_NONE)
-            keep_worse(&crowding[i],
-                       (struct crowding){CROWDING_ON_HOST, on_host[rank->host],
-                                         profile->hosts[rank->host].cpus_allowed, NULL});
+        keep_worse(&crowding[i], (struct crowding){CROWDING_ON_HOST, on_host[rank->host],
+                                                   profile->hosts[rank->host].cpus_allowed, NULL});
     }
     add_bindings(profile, crowding);
     return crowding;

@@ -72,12 +72,26 @@ uint32_t *lookup_calls(struct pool *pool, const struct profile *profile)
     return call_of;
 }
 
+static int compare_to_rank(const void *wanted, const void *rank)
+{
+    uint32_t a = *(const uint32_t *)wanted;
+    uint32_t b = ((const struct profile_rank *)rank)->rank;
+    return (a > b) - (a < b);
+}
+
 const struct profile_rank *lookup_rank(const struct profile *profile, uint32_t rank)
 {
+    return bsearch(&rank, profile->ranks, profile->rank_count, sizeof *profile->ranks,
+                   compare_to_rank);
+}
+
+const struct profile_rank *lookup_largest_rank(const struct profile *profile)
+{
+    const struct profile_rank *largest = NULL;
     for (size_t i = 0; i < profile->rank_count; i++)
-        if (profile->ranks[i].rank == rank)
-            return &profile->ranks[i];
-    return NULL;
+        if (!largest || profile->ranks[i].peak_rss_bytes > largest->peak_rss_bytes)
+            largest = &profile->ranks[i];
+    return largest;
 }
 
 const char *format_ranks(struct pool *pool, const uint32_t *ranks, size_t count)

@@ -18,6 +18,9 @@ uint32_t *lookup_calls(struct pool *pool, const struct profile *profile);
 /* NULL if that rank left no data. */
 const struct profile_rank *lookup_rank(const struct profile *profile, uint32_t rank);
 
+/* By peak memory. NULL if there is none. */
+const struct profile_rank *lookup_largest_rank(const struct profile *profile);
+
 /* Rank numbers, which must ascend, as "0,2-5". A long list ends in "...". */
 const char *format_ranks(struct pool *pool, const uint32_t *ranks, size_t count);
 

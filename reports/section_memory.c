@@ -16,13 +16,9 @@ static void add_processes(struct section *section)
     struct report *report = section->report;
     const struct profile *profile = report->profile;
     double mean = 0;
-    const struct profile_rank *largest = NULL;
-    for (size_t i = 0; i < profile->rank_count; i++) {
-        const struct profile_rank *rank = &profile->ranks[i];
-        mean += rank->metric[METRIC_RSS] / (double)profile->rank_count;
-        if (!largest || rank->peak_rss_bytes > largest->peak_rss_bytes)
-            largest = rank;
-    }
+    for (size_t i = 0; i < profile->rank_count; i++)
+        mean += profile->ranks[i].metric[METRIC_RSS] / (double)profile->rank_count;
+    const struct profile_rank *largest = lookup_largest_rank(profile);
     struct value peak = value_number(UNIT_BYTES, largest ? (double)largest->peak_rss_bytes : 0);
     if (peak.number == 0)
         peak = value_absent(&report->pool, UNIT_BYTES, "no process gave its peak memory");

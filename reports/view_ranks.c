@@ -61,7 +61,7 @@ static int add_rank(struct view_state *view, const struct profile_rank *rank,
     struct value shares[CATEGORY_END];
     value_apportion(parts + CATEGORY_FIRST, CATEGORY_END - CATEGORY_FIRST, shares + CATEGORY_FIRST);
     double bin_seconds = (view->selection.to - view->selection.from) / SPARKLINE_BINS;
-    const char *host = rank->host == PROFILE_NONE ? "" : view->profile->hosts[rank->host].name;
+    const char *host = view->profile->hosts[rank->host].name;
     TABLE_ADD(&view->table, value_number(UNIT_ID, rank->rank), shares[CATEGORY_COMPUTE],
               shares[CATEGORY_MPI], shares[CATEGORY_IO], shares[CATEGORY_SLEEP],
               sparkline_draw(view, &computing, bin_seconds), value_text(&view->pool, host),
