@@ -171,14 +171,17 @@ void gpu_offer_backends(void)
                  (int)(base_name(info.dli_fname) - info.dli_fname), info.dli_fname);
     char path[sizeof own_directory + sizeof CUDA_MODULE_NAME];
     const char *hook = getenv(ENV_CUDA_HOOK);
-    if (!settings.watches_gpus)
-        gpu_set_flag(GPU_SWITCHED_OFF);
-    else if (hook && *hook && !is_named(hook, CUDA_MODULE_NAME))
-        gpu_set_flag(GPU_CUDA_HOOK_TAKEN);
-    else if (!find_module(CUDA_MODULE_NAME, path, sizeof path))
-        gpu_set_flag(GPU_CUDA_NOT_BUILT);
-    else if (!hook || strcmp(hook, path) != 0)
-        /* The C library's own: a shell has another, which must not be called before its main(). */
+    bool is_ours = hook && is_named(hook, CUDA_MODULE_NAME);
+    enum gpu_flag obstacle = !settings.watches_gpus      ? GPU_SWITCHED_OFF
+                             : hook && *hook && !is_ours ? GPU_CUDA_HOOK_TAKEN
+                             : !find_module(CUDA_MODULE_NAME, path, sizeof path)
+                                 ? GPU_CUDA_NOT_BUILT
+                                 : 0;
+    gpu_set_flag(obstacle);
+    /* The C library's own functions: a shell has others, which fail before its main(). */
+    if (obstacle && is_ours)
+        ((typeof(unsetenv) *)real_next("unsetenv"))(ENV_CUDA_HOOK);
+    else if (!obstacle && (!hook || strcmp(hook, path) != 0))
         ((typeof(setenv) *)real_next("setenv"))(ENV_CUDA_HOOK, path, 1);
 }
 

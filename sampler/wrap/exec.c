@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/environment.h"
 #include "common/error.h"
 #include "common/preload.h"
 #include "sampler/launcher.h"
@@ -55,17 +56,29 @@ static bool must_leave(const struct start *start, const char *preloads)
     return preload_is_harmful(verdict);
 }
 
-static int run_without_sampler(struct start *start, size_t entry, size_t count)
+static bool is_own_cuda_hook(const char *setting)
 {
-    char preloads[strlen(start->environment[entry]) + 1];
-    memcpy(preloads, PRELOAD_PREFIX, PREFIX_LENGTH);
-    preload_rewrite(start->environment[entry] + PREFIX_LENGTH, NULL, preloads + PREFIX_LENGTH,
-                    sizeof preloads - PREFIX_LENGTH);
+    return strncmp(setting, ENV_CUDA_HOOK "=", sizeof ENV_CUDA_HOOK) == 0 &&
+           strstr(setting, "/" CUDA_MODULE_NAME);
+}
+
+/* `preloads` is the entry of the environment that names the sampler, or NULL. */
+static int run_without_sampler(struct start *start, const char *preloads, size_t count)
+{
+    char others[preloads ? strlen(preloads) + 1 : 1];
+    if (preloads) {
+        memcpy(others, PRELOAD_PREFIX, PREFIX_LENGTH);
+        preload_rewrite(preloads + PREFIX_LENGTH, NULL, others + PREFIX_LENGTH,
+                        sizeof others - PREFIX_LENGTH);
+    }
     char *environment[count + 1];
-    memcpy(environment, start->environment, sizeof environment);
-    environment[entry] = preloads;
-    if (!preloads[PREFIX_LENGTH])
-        memmove(environment + entry, environment + entry + 1, (count - entry) * sizeof(char *));
+    size_t kept = 0;
+    for (char *const *setting = start->environment; setting < start->environment + count; setting++)
+        if (*setting != preloads && !is_own_cuda_hook(*setting))
+            environment[kept++] = *setting;
+        else if (*setting == preloads && others[PREFIX_LENGTH])
+            environment[kept++] = others;
+    environment[kept] = NULL;
     struct start changed = *start;
     changed.environment = environment;
     return start->run(&changed);
@@ -74,15 +87,18 @@ static int run_without_sampler(struct start *start, size_t entry, size_t count)
 static int start_program(struct start start)
 {
     size_t count = 0;
-    size_t entry = SIZE_MAX;
-    for (; own_path && start.environment && start.environment[count]; count++)
-        if (strncmp(start.environment[count], PRELOAD_PREFIX, PREFIX_LENGTH) == 0 &&
-            strstr(start.environment[count], own_path))
-            entry = count;
+    const char *preloads = NULL;
+    bool has_hook = false;
+    for (; own_path && start.environment && start.environment[count]; count++) {
+        const char *setting = start.environment[count];
+        if (strncmp(setting, PRELOAD_PREFIX, PREFIX_LENGTH) == 0 && strstr(setting, own_path))
+            preloads = setting;
+        has_hook |= is_own_cuda_hook(setting);
+    }
     int saved_errno = errno;
-    bool leaves = entry != SIZE_MAX && must_leave(&start, start.environment[entry]);
+    bool leaves = preloads ? must_leave(&start, preloads) : has_hook;
     errno = saved_errno;
-    return leaves ? run_without_sampler(&start, entry, count) : start.run(&start);
+    return leaves ? run_without_sampler(&start, preloads, count) : start.run(&start);
 }
 
 static int run_exec(const struct start *start)
