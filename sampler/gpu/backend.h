@@ -49,15 +49,16 @@ struct gpu_host {
     void (*record)(uint64_t id, const struct gpu_work *work);
     void (*count_dropped)(uint64_t records);
 
-    /* Of all the devices that the process uses. */
+    /* From `poll`, of all the devices that the process uses. */
     void (*set_meters)(const struct gpu_reading *devices, size_t count);
 
-    /* Why a part is missing; finishes "not measured, because ". */
+    /* Why a part is missing; finishes "not measured, because ". The first reason stands. */
     void (*explain)(enum gpu_part part, const char *format, ...)
         __attribute__((format(printf, 2, 3)));
 
     /* Once the vendor's libraries are loaded. A thread that shares the program's descriptors then
-     * calls `poll` four times a second, and a last time at exit, before their exit handlers run. */
+     * calls `poll` four times a second, and a last time at exit, before their exit handlers run.
+     * By then the handlers of any library that started later have run, so it must not be called. */
     void (*start)(void (*poll)(bool is_last));
 };
 

@@ -29,4 +29,7 @@ void gpu_set_meters(const struct gpu_reading *devices, size_t count);
 void gpu_start_polling(void (*poll)(bool is_last));
 void *gpu_poller_run(void *unused);
 
+/* Whichever thread exits, polling stops before the exit handlers that there are so far. */
+void gpu_rest_before_exit_handlers(void);
+
 #endif

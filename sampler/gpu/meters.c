@@ -24,6 +24,12 @@ static void mean_add(struct mean *mean, int64_t value)
 /* A meter that fails to answer keeps its last reading. */
 void gpu_set_meters(const struct gpu_reading *devices, size_t count)
 {
+    static size_t most_devices;
+    if (count > most_devices) {
+        most_devices = count;
+        gpu_rest_before_exit_handlers();
+    }
+
     struct mean busy = {0};
     struct mean power = {0};
     int64_t fullest = GPU_UNREAD;

@@ -1,5 +1,8 @@
 /* The thread on which back ends flush their buffers and read their meters. It cannot be the
- * watcher, whose descriptors are not the ones that the vendors' libraries opened. */
+ * watcher, whose descriptors are not the ones that the vendors' libraries opened.
+ *
+ * A library that starts after we did, as the meters' do, is taken apart before our exit handler
+ * runs. So polling stops as exit begins, and only the last flush waits for that handler. */
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -14,12 +17,24 @@
 
 enum poller_state {
     POLLING,
+    ASKED_TO_REST,
+    RESTING, /* while exit handlers run */
     ASKED_TO_FINISH,
     FINISHED
 };
 
+/* The C library's, for C++'s thread_local objects. */
+int add_thread_exit_handler(void (*handler)(void *), void *argument,
+                            void *in_library) __asm__("__cxa_thread_atexit_impl");
+
 static atomic_uint state;
 static void (*poll_backend)(bool is_last);
+
+static void announce(enum poller_state next)
+{
+    STORE(state, next);
+    futex_wake(&state);
+}
 
 void *gpu_poller_run(void *unused)
 {
@@ -31,27 +46,50 @@ void *gpu_poller_run(void *unused)
             break;
         poll_backend(false);
     }
+    announce(RESTING);
+    while (LOAD(state) == RESTING)
+        futex_wait(&state, RESTING, SECOND);
     poll_backend(true);
-    STORE(state, FINISHED);
-    futex_wake(&state);
+    announce(FINISHED);
     return NULL;
 }
 
-/* Not on the exiting thread, and not for ever: it may hold a lock of the runtime's, or the device
- * may have hung. */
-static void finish_at_exit(void)
+/* The exiting thread calls no vendor itself, and does not wait for ever: it may hold a lock of the
+ * runtime's, or the device may have hung. */
+static void ask(unsigned expected, enum poller_state request)
 {
-    if (!process_is_sampled())
+    if (!process_is_sampled() || !atomic_compare_exchange_strong(&state, &expected, request))
         return;
     int saved_errno = errno;
-    STORE(state, ASKED_TO_FINISH);
     futex_wake(&state);
     for (int64_t deadline = now_ns() + EXIT_TIMEOUT_NS;
-         LOAD(state) != FINISHED && now_ns() < deadline;)
-        futex_wait(&state, ASKED_TO_FINISH, SECOND);
-    if (LOAD(state) != FINISHED)
-        gpu_set_flag(GPU_NOT_FLUSHED);
+         LOAD(state) == request && now_ns() < deadline;)
+        futex_wait(&state, request, SECOND);
     errno = saved_errno;
+}
+
+static void rest(void)
+{
+    ask(POLLING, ASKED_TO_REST);
+}
+
+static void rest_as_main_thread_exits(void *unused)
+{
+    (void)unused;
+    rest();
+}
+
+void gpu_rest_before_exit_handlers(void)
+{
+    atexit(rest);
+}
+
+static void finish_at_exit(void)
+{
+    rest();
+    ask(RESTING, ASKED_TO_FINISH);
+    if (process_is_sampled() && LOAD(state) != FINISHED)
+        gpu_set_flag(GPU_NOT_FLUSHED);
 }
 
 void gpu_start_polling(void (*poll)(bool is_last))
@@ -66,6 +104,9 @@ void gpu_start_polling(void (*poll)(bool is_last))
     if (pthread_create(&thread, NULL, gpu_poller_run, NULL) == 0) {
         pthread_detach(thread);
         atexit(finish_at_exit);
+        /* exit() runs these before any other handler, even one that a poll is adding just then. */
+        if (thread_id() == getpid())
+            add_thread_exit_handler(rest_as_main_thread_exits, NULL, &state);
     } else {
         gpu_set_flag(GPU_NOT_FLUSHED);
     }

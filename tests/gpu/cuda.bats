@@ -86,10 +86,9 @@ needs_nvml() {
 
 @test "the records of CUDA 11 are read, from the CUPTI that an older driver can serve" {
     with_doubles driver cupti cupti-11
-    DOUBLE=old-driver profile "$DOUBLES/work" known
+    assert_equal "$(DOUBLE=old-driver loaded cupti "$DOUBLES/work" known)" libcupti.so.12
     assert_equal "$(kernels)" "void grid::relax<2>(long long)|20 warm_up(long long)|1"
     assert_equal "$(query run.map "SELECT sum(calls), sum(bytes) FROM gpu_transfers")" "9|46149632"
-    assert_equal "$(query run.map "SELECT count(*) FROM map_libraries WHERE name = 'libcupti.so.13'")" 0
 }
 
 @test "threads, peer copies and a forked child leave the counts exact" {
@@ -137,6 +136,16 @@ needs_nvml() {
     grep -F "got no answer from the GPU runtime" run.txt
 }
 
+@test "NVML is not called once exit has begun to take it apart" {
+    needs_nvml
+    DOUBLE=slow-end unharmed "$DOUBLES/driver_work" k:1:500000 wait
+    DOUBLE=slow-start,slow-end unharmed "$DOUBLES/driver_work" k:1:300000 wait
+    assert_equal "$(kernels)" "k|1"
+    DOUBLE=slow-end unharmed "$DOUBLES/driver_work" k:1:1500000 wait thread_exit
+    assert_equal "$(kernels)" "k|1"
+    assert_within "$(figure peakMemory)" $((1 << 30)) 2e6
+}
+
 @test "a CUPTI that is held, missing or mismatched costs the kernels, and nothing else" {
     : | gcc -shared -x c - -o libhollow.so
     real=$(find -L "$("$GPU_TESTS/toolkit" cuda)"/{lib*,extras} -name libcupti.so -print -quit || true)
@@ -180,6 +189,22 @@ END
 
     MAP_SAMPLER_GPU=0 unharmed "$DOUBLES/driver_work" k:1:10 wait
     assert_reason launches "MAP_SAMPLER_GPU=0"
+}
+
+@test "a child that is not sampled, or has GPUs switched off, does not get our injection" {
+    gcc -fsanitize=address -x c - -o sanitized <<<'
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { puts(getenv("CUDA_INJECTION64_PATH") ? "set" : "unset"); }'
+    # shellcheck disable=SC2016
+    ASAN_OPTIONS=detect_leaks=0 profile bash -c '
+        show="echo \${CUDA_INJECTION64_PATH:-unset}"
+        bash -c "$show"
+        MAP_SAMPLER_GPU=0 bash -c "$show"
+        env -u LD_PRELOAD bash -c "$show"
+        CUDA_INJECTION64_PATH=/tool.so env -u LD_PRELOAD bash -c "$show"
+        ./sanitized; true'
+    assert_equal "$(sed 's,.*/,,' stdout | paste -sd' ')" "libmap-cuda.so unset unset tool.so unset"
 }
 
 @test "a driver without a device fails as it does without us" {

@@ -68,6 +68,12 @@ static void run_child(void)
     CHECK(wait(&status) > 0 && status == 0);
 }
 
+static void *exit_from_thread(void *unused)
+{
+    (void)unused;
+    exit(0);
+}
+
 static void call_sampler(const char *name)
 {
     void (*function)(void) = dlsym(RTLD_DEFAULT, name);
@@ -95,6 +101,10 @@ static void run_step(char *step)
         run_many_names();
     } else if (strcmp(step, "fork") == 0) {
         run_child();
+    } else if (strcmp(step, "thread_exit") == 0) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, exit_from_thread, NULL) == 0);
+        pthread_join(thread, NULL);
     } else if (strcmp(step, "kill") == 0) {
         raise(SIGKILL);
     } else if (strncmp(step, "map_", strlen("map_")) == 0) {

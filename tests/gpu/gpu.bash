@@ -46,6 +46,13 @@ unharmed() {
     diff plain-stdout stdout
 }
 
+# loaded PART ARGUMENT...: profiles, and prints the libraries with PART in their name that started.
+loaded() {
+    rm -f loader.*
+    LD_DEBUG=files LD_DEBUG_OUTPUT=$PWD/loader profile "${@:2}"
+    sed -n "s,.*calling init: .*/\([^/]*$1[^/]*\)$,\1,p" loader.* | sort -u | paste -sd' '
+}
+
 kernels() {
     query run.map "SELECT name, calls FROM gpu_kernels ORDER BY name" | paste -sd' '
 }

@@ -49,3 +49,22 @@ ctypes.CDLL("./work.so").main(4, arguments)'
     assert_reason watts "lacks rsmi_init"
     assert_equal "$(kernels)" "warm_up(long long)|5"
 }
+
+@test "ROCm SMI is not called once exit has begun to take it apart" {
+    DOUBLE=slow-end profile "$DOUBLES/work" launches 5 100000000
+    DOUBLE=slow-start,slow-end profile "$DOUBLES/work" launches 3 100000000
+    assert_equal "$(kernels)" "warm_up(long long)|3"
+}
+
+@test "no second SMI library is loaded beside the program's own" {
+    work=("$DOUBLES/work" launches 5 200000000)
+    for name in librocm_smi64.so.99 libamd_smi.so; do
+        gcc -D_GNU_SOURCE -shared -fPIC -I"$SOURCE_ROOT" "$GPU_TESTS/doubles/rocm_smi.c" -o $name
+    done
+    assert_equal "$(LD_PRELOAD=$PWD/librocm_smi64.so.99 loaded _smi "${work[@]}")" \
+        librocm_smi64.so.99
+    assert_within "$(figure peakMemory)" $((1 << 30)) 2e6
+
+    assert_equal "$(LD_PRELOAD=$PWD/libamd_smi.so loaded _smi "${work[@]}")" libamd_smi.so
+    assert_reason watts "the program has AMD SMI"
+}

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -45,6 +46,29 @@ static inline int64_t time_on(clockid_t clock)
     struct timespec time;
     clock_gettime(clock, &time);
     return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* For the meters, which are C++ inside: what they start is destroyed by an exit handler. This one
+ * outlasts a pause of the polling thread. */
+static inline atomic_bool *is_destroyed(void)
+{
+    static atomic_bool flag;
+    return &flag;
+}
+
+static inline void destroy(void)
+{
+    *is_destroyed() = true;
+    if (double_is("slow-end"))
+        poll(NULL, 0, 600);
+}
+
+static inline void start_meters(void)
+{
+    atexit(destroy);
+    if (double_is("slow-start"))
+        poll(NULL, 0, 1000);
+    CONTRACT(!*is_destroyed(), "exit must wait for the library to start");
 }
 
 /* The node's device behind the program's `number`, or -1. `variable` holds a list like "2,0". */

@@ -3,12 +3,12 @@
 
 #include "tests/gpu/doubles/device.h"
 
-static int users;
+static bool is_running;
 static char devices[NODE_DEVICES];
 
 static unsigned number_of(nvmlDevice_t device)
 {
-    CONTRACT(users > 0, "NVML must be initialised, and not shut down");
+    CONTRACT(is_running && !*is_destroyed(), "NVML must be initialised, and not yet destroyed");
     return (unsigned)((char *)device - devices);
 }
 
@@ -16,13 +16,8 @@ nvmlReturn_t nvmlInit_v2(void)
 {
     if (double_is("stale-nvml"))
         return NVML_ERROR_LIB_RM_VERSION_MISMATCH;
-    users++;
-    return NVML_SUCCESS;
-}
-
-nvmlReturn_t nvmlShutdown(void)
-{
-    CONTRACT(users-- > 0, "each shutdown needs its initialisation");
+    start_meters();
+    is_running = true;
     return NVML_SUCCESS;
 }
 

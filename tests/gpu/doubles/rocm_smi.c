@@ -9,11 +9,13 @@ static bool is_running;
 static unsigned device_at(uint32_t index)
 {
     CONTRACT(is_running && index < NODE_DEVICES, "no such device, or not initialised");
+    CONTRACT(!*is_destroyed(), "ROCm SMI cannot be used after its exit handler");
     return NODE_DEVICES - 1 - index;
 }
 
 rsmi_status_t rsmi_init(uint64_t flags)
 {
+    start_meters();
     is_running = flags == 0;
     return RSMI_STATUS_SUCCESS;
 }
