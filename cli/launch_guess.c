@@ -1,5 +1,6 @@
 #include "cli/launch_guess.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -64,6 +65,34 @@ static uint64_t tasks_of(const unsigned counts[COUNT_KINDS])
     return getenv("SLURM_NTASKS") ? count_from("SLURM_NTASKS") : nodes;
 }
 
+static bool is_program(const char *word)
+{
+    char file[PATH_MAX];
+    struct error ignored;
+    return *word != '-' && program_find(file, word, &ignored) == 0;
+}
+
+static bool ends_part(const char *word)
+{
+    return !word || strcmp(word, ":") == 0;
+}
+
+/* The values in `-p test` and `--map-by node` are also the names of programs. Such a name is passed
+ * over if the word before it may still want a value, and the launcher's line goes on after it. */
+static bool is_value(char *const *word)
+{
+    const char *before = word[-1];
+    if (strchr(*word, '/') || strchr(before, '=') || ends_part(word[1]) ||
+        (*before && isdigit((unsigned char)before[strlen(before) - 1])))
+        return false;
+    if (*word[1] != '-')
+        return is_program(word[1]);
+    while (!ends_part(*++word))
+        if (is_program(*word))
+            return true;
+    return false;
+}
+
 unsigned launch_guess(char *const *words, const char **program)
 {
     uint64_t tasks = 0;
@@ -72,12 +101,10 @@ unsigned launch_guess(char *const *words, const char **program)
         unsigned counts[COUNT_KINDS] = {0};
         const char *found = NULL;
         /* A colon begins the next program's part. What follows a program is its own. */
-        for (words++; *words && strcmp(*words, ":") != 0; words++) {
-            char file[PATH_MAX];
-            struct error ignored;
+        for (char *const *first = ++words; !ends_part(*words); words++) {
             if (!found && **words == '-')
                 read_flag(words, counts);
-            else if (!found && program_find(file, *words, &ignored) == 0)
+            else if (!found && is_program(*words) && (words == first || !is_value(words)))
                 found = *words;
         }
         *program = *program ? *program : found;

@@ -128,6 +128,22 @@ static void a_launchers_line_gives_its_tasks(void **state)
     assert_int_equal(TASKS("mpirun", "/bin/sh"), 64);
 }
 
+static void a_flags_value_is_not_taken_for_the_program(void **state)
+{
+    (void)state;
+    const char *program;
+    unsetenv("SLURM_NTASKS");
+    unsetenv("SLURM_JOB_NUM_NODES");
+    assert_int_equal(TASKS("srun", "-p", "test", "-J", "true", "-n", "64", "/bin/sh"), 64);
+    assert_string_equal(program, "/bin/sh");
+    assert_int_equal(TASKS("mpirun", "--mca", "agent", "env", "-np", "8", "sh", "-n", "9"), 8);
+    assert_int_equal(TASKS("srun", "-n2", "-A", "test", "sh"), 2);
+    assert_string_equal(program, "sh");
+    assert_int_equal(TASKS("srun", "-n2", "--label", "sh", "-n", "99"), 2);
+    assert_int_equal(TASKS("srun", "-n", "2", "nice", "-n", "5", "/bin/sh"), 2);
+    assert_int_equal(TASKS("srun", "nice", "-n", "5", "/bin/sh"), 1);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -138,6 +154,7 @@ int main(void)
         TEST(a_silent_or_missing_helper_admits_the_job),
         TEST(the_outbox_drops_its_oldest_and_keeps_sites_apart),
         cmocka_unit_test(a_launchers_line_gives_its_tasks),
+        cmocka_unit_test(a_flags_value_is_not_taken_for_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
