@@ -46,6 +46,8 @@
     "  FROM periods) WHERE due > since"
 #define MOVE_PERIOD "UPDATE periods SET since = :until WHERE days = :days"
 #define DELETE_OLD "DELETE FROM reports WHERE ended < (SELECT min(since) FROM periods)"
+/* Periods only move on, so a clock that was days ahead leaves them beginning in the future. */
+#define DROP_FUTURE_PERIODS "DELETE FROM periods WHERE (SELECT max(since) FROM periods) > :now"
 #define MAKE_PERIODS                                                                               \
     "INSERT INTO periods VALUES (1, :now - 86400), (7, :now - 7 * 86400),"                         \
     " (30, :now - 30 * 86400), (0, 0)"
@@ -121,6 +123,7 @@ enum http_status summary_store(struct site *site, json_t *request, json_t *answe
 bool summaries_age(struct site *site)
 {
     bool is_done = true;
+    summaries_resume(site);
     json_t *values = json_pack("{sI}", "retention", (json_int_t)site->settings.retention_days);
     json_t *periods = database_rows(site->writer, PERIODS_TO_MOVE, values);
     for (size_t i = 0; i < json_array_size(periods); i++) {
@@ -137,6 +140,7 @@ bool summaries_age(struct site *site)
 
 void summaries_resume(struct site *site)
 {
+    database_run(site->writer, DROP_FUTURE_PERIODS, NULL);
     if (database_number(site->writer, "SELECT count(*) FROM periods", NULL) > 0)
         return;
     json_t *values = json_object();

@@ -229,6 +229,18 @@ static void running_totals_equal_a_recount_as_summaries_age(void **state)
     assert_int_equal(number("SELECT count(*) FROM totals"), 0);
 }
 
+static void summaries_are_stored_again_once_a_fast_clock_is_corrected(void **state)
+{
+    (void)state;
+    for (int days = 3; days < 1000; days *= 200) {
+        pass(days * (time_t)SECONDS_PER_DAY);
+        pass(-days * (time_t)SECONDS_PER_DAY);
+        assert_int_equal(store(days, 1, now, 10), HTTP_CREATED);
+        assert_int_equal(number("SELECT core_hours FROM totals WHERE days = 1 AND kind = 'site'"),
+                         10);
+    }
+}
+
 /* Follows `next` to the end. Returns the number found, and counts the calls. */
 static size_t search_all(const char *member, const char *value, int *calls)
 {
@@ -298,6 +310,7 @@ int main(void)
         TEST(history_has_peaks_means_and_refusals),
         TEST(a_summary_counts_once_in_its_fullest_form),
         TEST(running_totals_equal_a_recount_as_summaries_age),
+        TEST(summaries_are_stored_again_once_a_fast_clock_is_corrected),
         TEST(a_search_is_bounded_and_misses_nothing),
         TEST(the_sample_of_version_1_opens),
     };
