@@ -54,8 +54,9 @@ static enum errand_outcome await_patiently(int line, const struct errand *errand
     return reply.outcome;
 }
 
-bool errand_take_seat(int line, const struct errand *errand)
+bool errand_take_seat(int line, struct errand *errand)
 {
+    errand->is_late = patience_read(&errand->link, errand->staging).wait_ms == 0;
     errand_hand_over(line, errand);
     return await_patiently(line, errand, false) != ERRAND_REFUSED;
 }

@@ -38,6 +38,7 @@ struct errand {
     char enclosing[PATH_MAX]; /* the staging directory of the run that this one lies within */
     char application[SITE_NAME_BYTES];
     uint32_t tasks;
+    uint32_t is_late;   /* the run will not wait for the answer, and so cannot be refused */
     int32_t keeper_pid; /* the run ends with this process; or, if 0, when the socket is shut */
 };
 
@@ -65,7 +66,7 @@ struct errand_reply errand_await(int line, const struct site_link *link, bool la
 
 /* Hands an ERRAND_HOLD over, and prints what the user should know. False only if the site
  * refused. */
-bool errand_take_seat(int line, const struct errand *errand);
+bool errand_take_seat(int line, struct errand *errand);
 
 /* Has the seat released, without waiting. */
 void errand_give_up_seat(int line);

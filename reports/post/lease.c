@@ -168,9 +168,10 @@ void lease_hold(const struct errand *errand)
 
     struct lease lease = {.errand = errand};
     struct error words;
-    enum errand_outcome outcome = take(&lease, false, &words);
-    helper_reply(outcome, false, &words);
-    if (outcome != ERRAND_REFUSED) {
+    enum errand_outcome outcome = take(&lease, errand->is_late, &words);
+    if (!errand->is_late)
+        helper_reply(outcome, false, &words);
+    if (errand->is_late || outcome != ERRAND_REFUSED) {
         keep_until_end(&lease);
         lease_release(errand);
         return;

@@ -26,9 +26,12 @@ static const char *place_path(char path[PATH_MAX], const struct site_link *link,
     if (place == PLACE_HOST)
         return patience_directory(path, link);
     const struct passwd *account = *link->home ? NULL : getpwuid(geteuid());
-    if (!*link->home && !account)
+    const char *home = account ? account->pw_dir : link->home;
+    /* After su or sudo, HOME can be another user's, who controls the path and needs it later. */
+    struct stat status;
+    if (stat(home, &status) < 0 || (status.st_uid != geteuid() && status.st_uid != 0))
         return path_format(path, "%s", "");
-    return path_format(path, "%s" BELOW_HOME, account ? account->pw_dir : link->home);
+    return path_format(path, "%s" BELOW_HOME, home);
 }
 
 static const char *site_suffix(char suffix[PATH_MAX], const struct site_link *link)

@@ -63,6 +63,26 @@ runs_unharmed() {
     wait_until status_is '0 0 5'
 }
 
+@test "a step that no longer waits for the site counts as no refusal, and takes a seat later" {
+    start_bad_site hang
+    script 'srun --map-profile work 0' ': >waited' 'until [[ -e go ]]; do sleep 0.1; done' \
+        'srun --map-profile work 0.05 hang'
+    as_user sbatch --output=out job.sh
+    wait_until test -e waited
+    wait_until no_helper_is_left
+    stop bad
+    start_site --seats=1 --policy=deny
+    SIGNER=as_user expect 201 POST /v1/leases '{"id": "held", "tasks": 7}'
+    touch go
+    was_turned_down() { (($(metric 'map_http_responses_total{code="409"}') > 0)); }
+    wait_until was_turned_down
+    assert_equal "$(metric map_leases_refused_total)" 0
+    SIGNER=as_user expect 200 DELETE /v1/leases/held
+    wait_until status_is '1 1 1'
+    as_user scancel --me
+    wait_until all_is_finished
+}
+
 @test "a name server that never answers holds no job" {
     ACCOUNT=root start_bad_site silent-dns 53
     printf 'nameserver 127.0.0.1\noptions timeout:30 attempts:5\n' >resolv.conf
@@ -123,6 +143,13 @@ runs_unharmed() {
     as_user touch "/var/tmp/map-profile-site-$(as_user id -u)/${summary##*/}"
     run -0 as_user HOME=/absent srun --map-profile work 0
     assert_contains "$output" 'dropped the damaged summary'
+}
+
+@test "root with a user's HOME, as after su, makes nothing there" {
+    as_user mkdir home
+    as_root env HOME="$PWD/home" map --profile --no-mpi work 0
+    assert_equal "$(ls -A home)" ''
+    assert_equal "$(as_root find /var/tmp/map-profile-site-0 -name '*.json' | wc -l)" 1
 }
 
 @test "map --check names what is wrong with the site, and takes no seat" {
