@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,6 +45,14 @@ void ticket_init(struct ticket *ticket, enum ticket_kind kind)
     umask(ticket->umask);
     gethostname(ticket->host, sizeof ticket->host - 1);
     read_boot_id(ticket->boot, sizeof ticket->boot);
+}
+
+int ticket_check_size_limit(struct error *error)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof(struct ticket))
+        return error_set(error, EFBIG, "the limit on file size (ulimit -f) is too low");
+    return 0;
 }
 
 int ticket_write(const char *path, const struct ticket *ticket, struct error *error)

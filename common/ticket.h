@@ -54,6 +54,9 @@ void ticket_init(struct ticket *ticket, enum ticket_kind kind);
 /* Whether the keeper has ended, as it has if the node was started again since. */
 bool ticket_keeper_is_gone(const struct ticket *ticket);
 
+/* Fails if writing a ticket would go over the user's limit on file size, which kills the writer. */
+int ticket_check_size_limit(struct error *error);
+
 int ticket_write(const char *path, const struct ticket *ticket, struct error *error);
 int ticket_read(const char *path, struct ticket *ticket, struct error *error);
 

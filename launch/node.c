@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -171,10 +170,8 @@ static int count_in(struct node *node, struct ticket *ticket, struct error *erro
 
 int node_join(struct node *node, const char *spool, struct ticket *ticket, struct error *error)
 {
-    /* Going over this limit would kill the rank. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof *ticket)
-        return error_set(error, EFBIG, "the limit on file size (ulimit -f) is too low");
+    if (ticket_check_size_limit(error) < 0)
+        return -1;
 
     path_format(node->directory, "%s/" SPOOL_DIRECTORY_PREFIX "%u-%" PRIu32 "-%s", spool,
                 (unsigned)geteuid(), ticket->job, staging_token(ticket->staging));

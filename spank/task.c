@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/destination.h"
@@ -88,10 +87,8 @@ static int fill_ticket(spank_t spank, const struct config *config, struct ticket
 /* Every task of the node tries, and all write the same. */
 static int leave_ticket(const char *directory, const struct ticket *ticket, struct error *error)
 {
-    /* The user's limits apply here already, and going over this one would kill the task. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < sizeof *ticket)
-        return error_set(error, EFBIG, "the limit on file size (ulimit -f) is too low");
+    if (ticket_check_size_limit(error) < 0)
+        return -1;
 
     char path[PATH_MAX];
     struct ticket present;

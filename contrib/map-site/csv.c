@@ -22,15 +22,15 @@
     "sleep_core_hours"
 
 /* Each gives the next rows after the cursor of the last: the columns whose names start with _. */
+/* clang-format off */
 #define JOBS                                                                                       \
-    "SELECT ended AS _first, serial AS _second, " ISO_TIME(                                        \
-        "ended") " AS time, " JOB_COLUMNS " FROM reports WHERE ended >= coalesce(:_first, " SINCE  \
-                 ")"                                                                               \
-                 " AND (ended IS NOT :_first OR serial > :_second) ORDER BY ended, serial" BATCH
+    "SELECT ended AS _first, serial AS _second, " ISO_TIME("ended") " AS time, " JOB_COLUMNS       \
+    " FROM reports WHERE ended >= coalesce(:_first, " SINCE ")"                                    \
+    " AND (ended IS NOT :_first OR serial > :_second) ORDER BY ended, serial" BATCH
 #define TIMES                                                                                      \
     "SELECT start AS _first, " ISO_TIME("start") " AS time, " TIME_COLUMNS " FROM usage"           \
-                                                 " WHERE start > coalesce(:_first, " SINCE         \
-                                                 " - 600) ORDER BY start" BATCH
+    " WHERE start > coalesce(:_first, " SINCE " - 600) ORDER BY start" BATCH
+/* clang-format on */
 #define TOTALS                                                                                     \
     "SELECT name AS _first, name, " TOTAL_COLUMNS " FROM totals WHERE days = :days AND kind = :by" \
     " AND name >= coalesce(:_first, '') AND name IS NOT :_first ORDER BY name" BATCH

@@ -9,20 +9,16 @@ enum {
 
 #define CANDIDATES(source) " FROM " source " serial < :end"
 #define EDGE(source) "SELECT serial" CANDIDATES(source) " ORDER BY serial DESC LIMIT 1 OFFSET :most"
+/* clang-format off */
 #define MATCHES(source)                                                                            \
-    "SELECT *, cores * seconds / 3600 AS core_hours" CANDIDATES(                                   \
-        source) " AND serial > :edge"                                                              \
-                " AND (:job = 0 OR job = :job) AND (:application = '' OR application = "           \
-                ":application)"                                                                    \
-                " AND (:user = '' OR user = :user) AND (:account = '' OR account = :account)"      \
-                " AND (:q = '' OR instr(lower(user || ' ' || account || ' ' || job || '.' || "     \
-                "step || ' ' ||"                                                                   \
-                "  name || ' ' || application || ' ' || replace(advice, '_', ' ')), lower(:q)))"   \
-                " ORDER BY serial DESC LIMIT :wanted"
-#define WAY(filter, source)                                                                        \
-    {                                                                                              \
-        filter, EDGE(source), MATCHES(source)                                                      \
-    }
+    "SELECT *, cores * seconds / 3600 AS core_hours" CANDIDATES(source) " AND serial > :edge"      \
+    " AND (:job = 0 OR job = :job) AND (:application = '' OR application = :application)"          \
+    " AND (:user = '' OR user = :user) AND (:account = '' OR account = :account)"                  \
+    " AND (:q = '' OR instr(lower(user || ' ' || account || ' ' || job || '.' || step || ' ' ||"   \
+    "  name || ' ' || application || ' ' || replace(advice, '_', ' ')), lower(:q)))"               \
+    " ORDER BY serial DESC LIMIT :wanted"
+#define WAY(filter, source) {filter, EDGE(source), MATCHES(source)}
+/* clang-format on */
 #define WAY_BY(column)                                                                             \
     WAY(column, "reports INDEXED BY reports_by_" column " WHERE " column " = :" column " AND")
 

@@ -6,10 +6,7 @@ load ../lib/common
 load slurm
 
 setup_file() {
-    common_setup_file
-    build_work work
-    build_work work-mpi mpicc.openmpi -DUSE_MPI
-    start_cluster
+    slurm_setup_file
 }
 
 assert_shows_the_hang() {

@@ -11,6 +11,15 @@ build_work() {
     "${2:-cc}" -O1 -g "${@:3}" -o "$FILE_SCRATCH/bin/$1" "$FILE_SCRATCH/bin/work.c"
 }
 
+# slurm_setup_file [OPTION]...: builds `work` and `work-mpi`, and starts a cluster with the options.
+# shellcheck disable=SC2120
+slurm_setup_file() {
+    common_setup_file
+    build_work work
+    build_work work-mpi mpicc.openmpi -DUSE_MPI
+    start_cluster "$@"
+}
+
 # on_node HOST COMMAND...: as root, with that host's mounts.
 on_node() {
     if [[ $1 == login ]]; then

@@ -6,12 +6,9 @@ load ../lib/common
 load slurm
 
 setup_file() {
-    common_setup_file
-    build_work work
-    build_work work-mpi mpicc.openmpi -DUSE_MPI
+    slurm_setup_file
     build_work work-static cc -static
     build_work work-asan cc -fsanitize=address
-    start_cluster
 }
 
 @test "the files are there when srun returns, and nothing else is" {

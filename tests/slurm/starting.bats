@@ -6,14 +6,11 @@ load ../lib/common
 load slurm
 
 setup_file() {
-    common_setup_file
-    build_work work
+    slurm_setup_file -c LaunchParameters=use_interactive_step \
+        -c 'InteractiveStepOptions="--interactive --preserve-env ./job.sh"'
     build_work other-work
     build_work work-asan cc -fsanitize=address
-    build_work work-mpi mpicc.openmpi -DUSE_MPI
     build_work work-mpich mpicc.mpich -DUSE_MPI
-    start_cluster -c LaunchParameters=use_interactive_step \
-        -c 'InteractiveStepOptions="--interactive --preserve-env ./job.sh"'
 }
 
 assert_two_steps() {
