@@ -1,7 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -include config.h \
 	-DMAP_BINDIR='"$(bindir)"' -DMAP_PKGLIBDIR='"$(pkglibdir)"' \
 	-DMAP_PKGLIBEXECDIR='"$(pkglibexecdir)"' -DMAP_SYSCONFDIR='"$(sysconfdir)"'
-AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS) $(FLOAT_CFLAGS)
 ARFLAGS = cr
 
 # The sampler and the plugin are loaded by path and have no ABI to version, so they are built as

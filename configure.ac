@@ -19,6 +19,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warni
 AS_IF([test "$enable_werror" = yes], [WERROR_CFLAGS=-Werror])
 AC_SUBST([WERROR_CFLAGS])
 
+dnl Without fused multiply-adds, a report has the same digits on every processor.
+AC_CHECK_DECL([__FP_FAST_FMA], [FLOAT_CFLAGS=-ffp-contract=off])
+AC_SUBST([FLOAT_CFLAGS])
+
 m4_include([sampler/configure.m4])
 m4_include([sampler/gpu/configure.m4])
 m4_include([merge/configure.m4])

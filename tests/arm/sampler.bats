@@ -14,6 +14,9 @@ stacks_are_right() {
     fold_stacks
     assert_known_stacks
     assert_equal "$(ask "SELECT calls, bytes_sent FROM map_calls WHERE name = 'fprintf'")" '100|2300'
+    assert_equal "$(cat stdout)" '7 8.5 nine'
+    ask "SELECT writefile('recorded.zst', head) FROM map_outputs"
+    diff stdout <(zstd --decompress --stdout recorded.zst)
 }
 
 @test "aarch64: the unwinder passes its unit tests" {

@@ -37,7 +37,7 @@ NAMED static void repeat(void (*function)(long))
 void in_plugin(void);
 void in_plugin(void)
 {
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 5; i++)
         repeat(leaf);
 }
 
@@ -45,11 +45,12 @@ void in_plugin(void)
 
 #ifdef __aarch64__
 void without_tables(long rounds);
-__asm__(".text\n .globl without_tables\n .type without_tables, @function\n without_tables:\n hint 34\n"
-        "sub sp, sp, 160\n stp d8, d9, [sp]\n str x30, [sp, 16]\n"
-        "1: subs x0, x0, 1\n b.eq 2f\n b 1b\n"
-        "2: ldr x30, [sp, 16]\n ldp d8, d9, [sp], 160\n ret\n"
-        ".size without_tables, .-without_tables\n");
+__asm__(
+    ".text\n .globl without_tables\n .type without_tables, @function\n without_tables:\n hint 34\n"
+    "sub sp, sp, 160\n stp d8, d9, [sp]\n str x30, [sp, 16]\n"
+    "1: subs x0, x0, 1\n b.eq 2f\n b 1b\n"
+    "2: ldr x30, [sp, 16]\n ldp d8, d9, [sp], 160\n ret\n"
+    ".size without_tables, .-without_tables\n");
 #else
 #define without_tables leaf
 #endif
@@ -128,6 +129,7 @@ int main(int argc, char **argv)
     CHECK(plugin);
     ((void (*)(void))dlsym(plugin, "in_plugin"))();
     write_file();
+    printf("%d %.1f %s\n", 7, 8.5, "nine");
     rest();
     return 0;
 }
