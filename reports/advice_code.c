@@ -36,7 +36,8 @@ static struct code_site heaviest_of_kind(struct report *report, unsigned traits,
         double part;
         double whole;
     } *owned = pool_array(&report->pool, profile->function_count, sizeof *owned);
-    if (!owners || !self || !owned || instructions_absent(profile))
+    const bool *is_own = place_own_libraries(&report->pool, profile);
+    if (!owners || !self || !owned || !is_own || instructions_absent(profile))
         return (struct code_site){0};
 
     for (size_t i = 0; i < profile->node_count; i++) {
@@ -44,11 +45,11 @@ static struct code_site heaviest_of_kind(struct report *report, unsigned traits,
         if (owners[i] == PROFILE_NONE)
             continue;
         /* A tuned library is not the user's to rewrite, but calls to libm and memcpy() are. */
-        bool can_change = function->library != PROFILE_NONE &&
-                          (place_library_is_own(profile, function->library) ||
-                           profile->libraries[function->library].is_runtime) &&
-                          function->optimisation != OPTIMISATION_OFF &&
-                          place_library_is_own(profile, function_at(profile, owners[i])->library);
+        bool can_change =
+            function->library != PROFILE_NONE &&
+            (is_own[function->library] || profile->libraries[function->library].is_runtime) &&
+            function->optimisation != OPTIMISATION_OFF &&
+            is_own[function_at(profile, owners[i])->library];
         const double *seconds = profile->nodes[i].instructions.main;
         self[i] = can_change ? instruction_seconds(seconds, traits) : 0;
         owned[profile->nodes[owners[i]].function].part += self[i];
@@ -176,11 +177,12 @@ struct advice advice_no_debug_info(struct report *report)
 {
     const struct profile *profile = report->profile;
     double *seconds = pool_array(&report->pool, profile->library_count, sizeof *seconds);
+    const bool *is_own = place_own_libraries(&report->pool, profile);
     uint32_t heaviest = PROFILE_NONE;
-    for (size_t i = 0; seconds && i < profile->node_count; i++) {
+    for (size_t i = 0; seconds && is_own && i < profile->node_count; i++) {
         uint32_t library = function_at(profile, i)->library;
         /* Code that could not be read may well have had debug information. */
-        if (!place_library_is_own(profile, library) || profile->libraries[library].has_lines)
+        if (library == PROFILE_NONE || !is_own[library] || profile->libraries[library].has_lines)
             continue;
         seconds[library] += instruction_seconds(profile->nodes[i].instructions.main, 0);
         if (heaviest == PROFILE_NONE || seconds[library] > seconds[heaviest])

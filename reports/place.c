@@ -26,7 +26,7 @@ static bool starts_with_any(const char *text, const char *const *starts)
     return false;
 }
 
-bool place_library_is_own(const struct profile *profile, uint32_t library)
+bool *place_own_libraries(struct pool *pool, const struct profile *profile)
 {
     static const char *const well_known[] = {
         "libblas",     "libcblas",     "libopenblas",  "libblis",     "libflexiblas",
@@ -37,8 +37,11 @@ bool place_library_is_own(const struct profile *profile, uint32_t library)
         "libcublas",   "libcufft",     "libcusparse",  "libcusolver", "libcurand",
         "libcudnn",    "libnccl",      "libamdhip",    "libhip",      "librocblas",
         "librocfft",   "librocsparse", "librocsolver", "librccl",     NULL};
-    return library != PROFILE_NONE && !profile->libraries[library].is_runtime &&
-           !starts_with_any(profile->libraries[library].name, well_known);
+    bool *is_own = pool_array(pool, profile->library_count, sizeof *is_own);
+    for (size_t i = 0; is_own && i < profile->library_count; i++)
+        is_own[i] = !profile->libraries[i].is_runtime &&
+                    !starts_with_any(profile->libraries[i].name, well_known);
+    return is_own;
 }
 
 static bool is_system_header(const char *path)
@@ -50,17 +53,18 @@ static bool is_system_header(const char *path)
            strstr(path, "/include/cuda_runtime.h");
 }
 
-static enum standing standing_of(const struct profile *profile, const struct profile_node *node)
+static enum standing standing_of(const struct profile *profile, const struct profile_node *node,
+                                 const bool *is_own_library, const bool *is_system_file)
 {
     const struct profile_function *function = &profile->functions[node->function];
     if (function->name[0] == '[' || function->library == PROFILE_NONE ||
         profile->libraries[function->library].is_runtime || strcmp(function->name, "_start") == 0)
         return STANDING_NONE;
-    if (!place_library_is_own(profile, function->library))
+    if (!is_own_library[function->library])
         return STANDING_LIBRARY_ENTRY;
     if (node->file == PROFILE_NONE)
         return STANDING_OWN_FUNCTION;
-    return is_system_header(profile->files[node->file].path) ? STANDING_NONE : STANDING_OWN_LINE;
+    return is_system_file[node->file] ? STANDING_NONE : STANDING_OWN_LINE;
 }
 
 uint32_t *place_owners(struct pool *pool, const struct profile *profile)
@@ -68,14 +72,19 @@ uint32_t *place_owners(struct pool *pool, const struct profile *profile)
     uint32_t *owners = pool_array(pool, profile->node_count, sizeof *owners);
     enum standing *standings = pool_array(pool, profile->node_count, sizeof *standings);
     const uint32_t *call_of = lookup_calls(pool, profile);
-    if (!owners || !standings || !call_of)
+    const bool *is_own_library = place_own_libraries(pool, profile);
+    bool *is_system_file = pool_array(pool, profile->file_count, sizeof *is_system_file);
+    if (!owners || !standings || !call_of || !is_own_library || !is_system_file)
         return NULL;
+    for (size_t i = 0; i < profile->file_count; i++)
+        is_system_file[i] = is_system_header(profile->files[i].path);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
         bool is_outermost = node->parent == PROFILE_NONE;
         enum standing outer = is_outermost ? STANDING_NONE : standings[node->parent];
-        enum standing own =
-            call_of[node->function] == PROFILE_NONE ? standing_of(profile, node) : STANDING_NONE;
+        enum standing own = call_of[node->function] == PROFILE_NONE
+                                ? standing_of(profile, node, is_own_library, is_system_file)
+                                : STANDING_NONE;
         bool answers = own > outer || (own == outer && own >= STANDING_OWN_FUNCTION);
         standings[i] = answers ? own : outer;
         owners[i] = answers ? i : is_outermost ? PROFILE_NONE : owners[node->parent];

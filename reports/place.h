@@ -15,8 +15,9 @@ struct code_site {
     double seconds; /* of the time asked about, what the function answers for */
 };
 
-/* False for a language's runtime, MPI, and libraries such as BLAS, FFTW and HDF5. */
-bool place_library_is_own(const struct profile *profile, uint32_t library);
+/* For each library: false for a language's runtime, MPI, and those such as BLAS, FFTW and HDF5.
+ * NULL if the pool fails. */
+bool *place_own_libraries(struct pool *pool, const struct profile *profile);
 
 /* For each node, the node that answers for it: itself or a caller. That is the innermost one in
  * the program's own source, else in a named function of its own, else the library function that
