@@ -39,7 +39,7 @@ void module_identify(struct module *module, const uint8_t *build_id, size_t buil
     }
 }
 
-void rank_free(struct rank *rank)
+static void rank_free(struct rank *rank)
 {
     cells_free(&rank->cells);
     free(rank->timeline.items);

@@ -184,8 +184,6 @@ void digest_note(struct digest *digest, const char *format, ...)
 /* Completes the key of a module whose other fields are set. */
 void module_identify(struct module *module, const uint8_t *build_id, size_t build_id_bytes);
 
-void rank_free(struct rank *rank);
-
 static inline const char *digest_text(const struct digest *digest, uint32_t string)
 {
     return strings_at(&digest->strings, string);

@@ -1,12 +1,10 @@
-/* Which column of a .map file goes where in a struct profile. */
+/* Opening a .map file, and loading its run, code and ranks. */
 #include "merge/profile.h"
 
 #include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "merge/map/band_table.h"
-#include "merge/map/blobs.h"
 #include "merge/map/columns.h"
 #include "merge/map/gpu_table.h"
 #include "merge/map/recognize.h"
@@ -18,13 +16,6 @@
     FIELD("metric_" name, REAL, metric[METRIC_##constant], 0, true),
 #define WORKER_FIELD(constant, name)                                                               \
     FIELD("worker_" name "_ns", NS, worker_seconds[ACTIVITY_##constant], 0, true),
-
-struct series_row {
-    const char *name;
-    const char *kind;
-    const char *absent;
-    struct cursor slots;
-};
 
 struct note_row {
     const char *text;
@@ -160,91 +151,6 @@ static void load_ranks(struct loader *loader, struct profile *profile)
             loader_fail(loader, "its ranks are out of order");
 }
 
-static struct profile_series *series_at(struct profile *profile, size_t series)
-{
-    return series < ACTIVITY_COUNT ? &profile->activity[series]
-                                   : &profile->metric[series - ACTIVITY_COUNT];
-}
-
-/* NULL if this release does not know the series. */
-static struct profile_series *series_of_row(struct profile *profile, const struct series_row *row)
-{
-    if (strcmp(row->kind, "instruction") == 0) {
-        enum instruction_kind kind = instruction_kind_named(row->name);
-        return strcmp(instruction_table[kind].name, row->name) ? NULL : &profile->instruction[kind];
-    }
-    size_t series = series_find(row->name, strlen(row->name), strcmp(row->kind, "activity") == 0);
-    return series == SERIES_COUNT ? NULL : series_at(profile, series);
-}
-
-static void load_series(struct loader *loader, struct profile *profile)
-{
-    size_t count;
-#define ROW struct series_row
-    const struct series_row *rows =
-        LOAD("map_series", &count, MEMBER(TEXT, name), MEMBER(TEXT, kind),
-             MEMBER(OPTIONAL_TEXT, absent), MEMBER(BLOB, slots));
-#undef ROW
-    static const char unrecorded[] = "the release that wrote this file did not record it";
-    for (size_t i = 0; i < SERIES_COUNT; i++)
-        series_at(profile, i)->absent = unrecorded;
-    for (size_t i = 0; i < INSTRUCTION_KIND_COUNT; i++)
-        profile->instruction[i].absent = unrecorded;
-    for (size_t i = 0; i < count; i++) {
-        struct profile_series *series = series_of_row(profile, &rows[i]);
-        if (!series)
-            continue;
-        bool is_time = !strcmp(rows[i].kind, "activity") || !strcmp(rows[i].kind, "instruction");
-        struct profile_spread *slots =
-            rows[i].absent ? NULL : loader_allocate(loader, profile->slot_count, sizeof *slots);
-        *series = (struct profile_series){rows[i].absent, slots};
-        if (slots &&
-            !blob_get_spread(rows[i].slots, profile->slot_count, is_time ? 1e-9 : 1, slots))
-            loader_fail(loader, "a timeline is malformed");
-    }
-    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
-        if (profile->activity[i].absent)
-            loader_fail(loader, "the timeline of %s is missing", activity_names[i]);
-}
-
-static int compare_rank(const void *key, const void *rank)
-{
-    return COMPARE(*(const uint32_t *)key, ((const struct profile_rank *)rank)->rank);
-}
-
-static const struct stored_timeline *find_timeline(const struct profile *profile, uint32_t rank)
-{
-    for (size_t i = 0; i < profile->storage->timeline_count; i++)
-        if (profile->storage->timelines[i].rank == rank)
-            return &profile->storage->timelines[i];
-    return NULL;
-}
-
-/* Each is decoded once here, so that asking for it later cannot fail. */
-static void load_timelines(struct loader *loader, struct profile *profile)
-{
-    struct profile_storage *storage = profile->storage;
-#define ROW struct stored_timeline
-    storage->timelines = LOAD("map_timelines", &storage->timeline_count,
-                              INDEX(OPTIONAL_INDEX, rank, profile->run.processes),
-                              MEMBER(BLOB, slots), MEMBER(BLOB, stacks));
-#undef ROW
-    struct profile_rank_slot *slots = loader_allocate(loader, profile->slot_count, sizeof *slots);
-    for (size_t i = 0; i < storage->timeline_count && !loader->fault[0]; i++) {
-        const struct stored_timeline *timeline = &storage->timelines[i];
-        struct profile_rank *rank = bsearch(&timeline->rank, profile->ranks, profile->rank_count,
-                                            sizeof *rank, compare_rank);
-        if (rank)
-            rank->detailed = true;
-        if (!blob_get_cells(timeline->stacks, profile, THREAD_MAIN, NULL, NULL) ||
-            (timeline->rank != PROFILE_NONE &&
-             (!rank || !blob_get_timeline(timeline->slots, profile->slot_count, slots))))
-            loader_fail(loader, "a timeline is malformed");
-    }
-    if (!find_timeline(profile, PROFILE_NONE))
-        loader_fail(loader, "the timeline of its stacks is missing");
-}
-
 struct profile *profile_open(const char *path, struct error *error)
 {
     uint64_t file_bytes;
@@ -292,43 +198,4 @@ void profile_close(struct profile *profile)
     if (profile)
         storage_free(profile->storage);
     free(profile);
-}
-
-static int not_detailed(uint32_t rank, struct error *error)
-{
-    return error_set(error, ENOENT, "the profile holds only the totals of rank %u", rank);
-}
-
-static int visit_stacks(const struct profile *profile, uint32_t rank, enum thread_class threads,
-                        profile_stack_visitor *visit, void *context, struct error *error)
-{
-    const struct stored_timeline *timeline = find_timeline(profile, rank);
-    if (!timeline)
-        return not_detailed(rank, error);
-    blob_get_cells(timeline->stacks, profile, threads, visit, context);
-    return 0;
-}
-
-int profile_stack_seconds(const struct profile *profile, uint32_t rank,
-                          profile_stack_visitor *visit, void *context, struct error *error)
-{
-    return visit_stacks(profile, rank, THREAD_MAIN, visit, context, error);
-}
-
-int profile_worker_seconds(const struct profile *profile, uint32_t rank,
-                           profile_stack_visitor *visit, void *context, struct error *error)
-{
-    return visit_stacks(profile, rank, THREAD_WORKER, visit, context, error);
-}
-
-int profile_rank_series(const struct profile *profile, uint32_t rank,
-                        struct profile_rank_slot *slots, struct error *error)
-{
-    const struct stored_timeline *timeline = find_timeline(profile, rank);
-    if (!timeline || rank == PROFILE_NONE)
-        return not_detailed(rank, error);
-    for (size_t i = 0; i < profile->slot_count; i++)
-        slots[i] = (struct profile_rank_slot){0};
-    blob_get_timeline(timeline->slots, profile->slot_count, slots);
-    return 0;
 }

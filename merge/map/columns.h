@@ -19,5 +19,7 @@ void load_regions(struct loader *loader, struct profile *profile);
 void load_instructions(struct loader *loader, struct profile *profile);
 void load_usage(struct loader *loader, struct profile *profile);
 void load_outputs(struct loader *loader, struct profile *profile);
+void load_series(struct loader *loader, struct profile *profile);
+void load_timelines(struct loader *loader, struct profile *profile);
 
 #endif

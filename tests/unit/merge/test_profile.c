@@ -87,6 +87,15 @@ static void a_truncated_or_newer_file_is_told_from_a_damaged_one(void **state)
     assert_refused(MAP_NAME, "is from a newer release");
 }
 
+static void a_flood_of_timelines_is_refused(void **state)
+{
+    (void)state;
+    profile_of(builder_example(0, 1));
+    for (int i = 0; i < 8; i++)
+        query("INSERT INTO map_timelines SELECT * FROM map_timelines");
+    assert_refused(MAP_NAME, "too many timelines");
+}
+
 static void impossible_contents_are_damage(void **state)
 {
     (void)state;
@@ -169,6 +178,7 @@ int main(void)
         WORKSPACE_TEST(each_kind_of_wrong_file_has_its_own_message),
         WORKSPACE_TEST(an_unreadable_file_says_so),
         WORKSPACE_TEST(a_truncated_or_newer_file_is_told_from_a_damaged_one),
+        WORKSPACE_TEST(a_flood_of_timelines_is_refused),
         WORKSPACE_TEST(impossible_contents_are_damage),
         WORKSPACE_TEST(a_small_file_cannot_unpack_to_a_huge_one),
         WORKSPACE_TEST(additions_by_a_later_release_are_passed_over),
