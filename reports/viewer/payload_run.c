@@ -12,13 +12,11 @@ static void add_facts(struct payload *payload)
         json_t *value;
     } facts[] = {
         {"run.command", payload_text(run->command)},
-        {"run.executable", payload_text(run->executable)},
         {"run.program", payload_text(run->program)},
         {"run.startTime", payload_text(run->start_time)},
         {"run.architecture", payload_text(run->architecture)},
         {"run.cpuModel", payload_text(run->cpu_model)},
         {"run.mpiLibrary", payload_text(run->mpi_library)},
-        {"run.ranksMissing", payload_text(run->ranks_missing)},
         {"run.processes", json_integer(run->processes)},
         {"run.nodes", json_integer(run->nodes)},
         {"run.threads", json_integer(run->threads)},

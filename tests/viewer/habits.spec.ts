@@ -105,6 +105,22 @@ inBothWays(() => {
         }
     });
 
+    test('a range too narrow to draw does not hang the page', async ({ page, open, example }) => {
+        const narrow = '1-1.0000000000000002';
+        await open(example, { zoom: narrow, span: narrow, tab: 'heat' });
+        await expect(selection(page)).toContainText('Whole run');
+    });
+
+    test('with all threads, figures of the main thread say so', async ({ page, open, example }) => {
+        await open(example, { threads: 'all', metrics: 'time_mpi', tab: 'heat' });
+        await expect(metric(page, 'Time in MPI, main thread')).toBeVisible();
+        await expect(panel(page)).toContainText('Of the main thread only');
+        await openTab(page, 'Histograms');
+        await expect(panel(page)).toContainText('Of the main thread only');
+        await page.getByLabel('Metric', { exact: true }).selectOption('rss');
+        await expect(panel(page)).not.toContainText('Of the main thread only');
+    });
+
     test('theme, palette and layout are kept', async ({ page, open, example }) => {
         await open(example);
         const io = () => colourAt(timeline(page), 0.95, 0.5);

@@ -80,6 +80,21 @@ test('highlighting keeps every line, and knows CUDA, fixed form and long comment
     );
 });
 
+test('no source is coloured in one piece, whatever comments it seems to open', () => {
+    for (const [first, rest] of [
+        ['', 'a '.repeat(200)],
+        ['/*', 'a '.repeat(200)],
+        ['char *all = "dir/*";', 'int a;'],
+        ['#define A \\', 'a a \\'],
+    ]) {
+        const lines = [first, ...Array(20_000).fill(rest)];
+        const pieces = highlighter('a.c', lines);
+        Object.defineProperty(lines, 2000, { get: () => expect('a far line').toBe('not read') });
+        expect(pieces(1)).not.toEqual([]);
+        expect(pieces(20_000).some(({ kind }) => kind === 'comment')).toBe(first === '/*');
+    }
+});
+
 test('figures and names read well at every size', () => {
     expect([0, 0.00002, 0.9996, 59.94, 604800].map(formatSeconds)).toEqual([
         '0 s',

@@ -63,13 +63,11 @@ export interface ProfileData {
 
 export interface Run {
     command: string;
-    executable: string;
     program: string;
     startTime: string;
     architecture: string;
     cpuModel: string;
     mpiLibrary: string;
-    ranksMissing: string;
     processes: number;
     nodes: number;
     threads: number;

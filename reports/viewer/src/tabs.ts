@@ -31,7 +31,7 @@ export interface Tab {
     isTall?: boolean;
 }
 
-export const TABS: Tab[] = [
+const TABS: Tab[] = [
     ...COMPARISON_TABS,
     { key: 'output', title: 'Input/Output', content: InputOutput },
     { key: 'files', title: 'Project Files', content: ProjectFiles },

@@ -46,10 +46,13 @@ export const useView = (): View => useContext(ViewContext)!;
 export const rangeText = ({ from, to }: Range): string =>
     [from, to].map((time) => Number(time.toFixed(6))).join('-');
 
+/** Far below a slot, yet wide enough for floating point to step across it. */
+const RANGE_SHARE_MIN = 1e-9;
+
 function useRange(text: string | null, duration: number): Range | undefined {
     return useMemo(() => {
         const [from, to] = (text ?? '').split('-').map((time) => clamp(Number(time), 0, duration));
-        return from < to ? { from, to } : undefined;
+        return to - from > duration * RANGE_SHARE_MIN ? { from, to } : undefined;
     }, [text, duration]);
 }
 

@@ -18,8 +18,11 @@ export function useGraphHeight(): [number, (height: number) => void] {
     return [clamp(height, GRAPH_HEIGHT.least, GRAPH_HEIGHT.most), setHeight];
 }
 
-export const metricTitle = ({ scope }: View, metric: Metric): string =>
-    metric.key === ACTIVITY && scope.allThreads ? 'Activity of all threads' : metric.title;
+export function metricTitle({ scope }: View, { key, title, parts }: Metric): string {
+    if (!scope.allThreads) return title;
+    if (key === ACTIVITY) return 'Activity of all threads';
+    return parts?.table === 'activity' ? `${title}, main thread` : title;
+}
 
 export interface MetricRowProps {
     metric: Metric;

@@ -13,6 +13,8 @@ export interface Place {
     line: number;
 }
 
+const QUOTED_LETTERS_MAX = 500;
+
 const profiles = new WeakMap<ProfileData, Profile>();
 
 export class Profile {
@@ -157,7 +159,7 @@ export class Profile {
     }
 
     sourceAt({ file, line }: Place): string {
-        return this.source(file)?.[line - 1]?.trim() ?? '';
+        return this.source(file)?.[line - 1]?.trim().slice(0, QUOTED_LETTERS_MAX) ?? '';
     }
 
     /** "mesh.c:88", or "" without a file. */

@@ -10,9 +10,11 @@ export interface Piece {
     kind: string;
 }
 
-/** Beyond these, colouring would hold up the page. */
-const LINE_LENGTH_MAX = 2000;
-const BLOCK_LINES = 400;
+/** In letters. The grammars can take a time that grows as the square of a block's length. */
+const COLOURED_LINE_MAX = 500;
+const BLOCK_USUAL = 4000;
+const BLOCK_MAX = 8000;
+const SHOWN_LINE_MAX = 20_000;
 
 const LANGUAGES: [RegExp, string][] = [
     [/\.c$/, 'c'],
@@ -50,35 +52,51 @@ function colourBlock(language: string, lines: string[]): Piece[][] {
     return result;
 }
 
+const isPlain = (line: string): boolean => line.length > COLOURED_LINE_MAX;
+
+/** Comments, strings and characters of C. The group is "" for a comment that stays open. */
+const QUOTED = /\/\*.*?(\*\/|$)|\/\/.*|"(?:\\.|[^"\\])*"?|'\\?.'/gs;
+
+/** The first line of each block, and whether it lies within a comment. */
+function findBlocks(lines: string[], hasComments: boolean): [start: number, inComment: boolean][] {
+    const blocks: [number, boolean][] = [[0, false]];
+    let size = 0;
+    let inComment = false;
+    lines.forEach((line, i) => {
+        if (hasComments && line.includes(inComment ? '*/' : '/*')) {
+            const text = (inComment ? '/* ' : '') + line.slice(0, SHOWN_LINE_MAX);
+            inComment = [...text.matchAll(QUOTED)].at(-1)?.[1] === '';
+        }
+        size += line.length + 1;
+        if (size < (line.endsWith('\\') ? BLOCK_MAX : BLOCK_USUAL) && !isPlain(line)) return;
+        blocks.push([i + 1, inComment]);
+        size = 0;
+    });
+    return blocks;
+}
+
 /** Colours a block of lines when one of them is first asked for. */
 export function highlighter(path: string, lines: string[]): (index: number) => Piece[] {
     const language = LANGUAGES.find(([names]) => names.test(path))?.[1];
     const isFixedForm = /\.(f|for|ftn|fpp|f77)$/i.test(path);
-    const isPlain = (line: string): boolean => line.length > LINE_LENGTH_MAX;
     const isRemark = (line: string): boolean => isFixedForm && /^[cC*]/.test(line);
 
-    // A block never starts within a comment, or after a line that is continued.
-    const starts = [0];
-    for (let i = 0, inComment = false; i < lines.length; i++) {
-        if (i - starts.at(-1)! >= BLOCK_LINES && !inComment && !lines[i - 1].endsWith('\\'))
-            starts.push(i);
-        const [opens, closes] = [lines[i].lastIndexOf('/*'), lines[i].lastIndexOf('*/')];
-        if (language !== 'fortran' && opens !== closes) inComment = opens > closes;
-    }
-
+    const blocks = language ? findBlocks(lines, language !== 'fortran') : [];
     const coloured: Piece[][] = [];
     return (index) => {
         const text = lines[index];
         if (isRemark(text)) return [{ text, kind: 'comment' }];
         if (!language || isPlain(text))
-            return [{ text: text.slice(0, 10 * LINE_LENGTH_MAX), kind: '' }];
+            return [{ text: text.slice(0, SHOWN_LINE_MAX), kind: '' }];
         if (!coloured[index]) {
-            const next = starts.findIndex((start) => start > index);
-            const start = starts.at(next < 0 ? -1 : next - 1)!;
+            const next = blocks.findIndex(([start]) => start > index);
+            const [start, inComment] = blocks.at(next < 0 ? -1 : next - 1)!;
             const block = lines
-                .slice(start, starts[next])
+                .slice(start, blocks[next]?.[0])
                 .map((line) => (isPlain(line) || isRemark(line) ? '' : line));
-            colourBlock(language, block).forEach((pieces, i) => (coloured[start + i] = pieces));
+            colourBlock(language, [inComment ? '/*' : '', ...block])
+                .slice(1)
+                .forEach((pieces, i) => (coloured[start + i] = pieces));
         }
         return coloured[index] ?? [];
     };

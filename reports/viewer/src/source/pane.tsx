@@ -16,7 +16,7 @@ import { MissingSource } from './missing';
 const MARKED_SHARE_MIN = 0.005;
 
 /** From each sampled line's number to its group in profile.lines(). */
-export function sampledLines(profile: Profile, file: number): Map<number, number> {
+function sampledLines(profile: Profile, file: number): Map<number, number> {
     const found = new Map<number, number>();
     profile.lines().firstNode.forEach((node, group) => {
         if (profile.node.file[node] === file) found.set(profile.node.line[node], group);
@@ -52,7 +52,10 @@ function LineFacts({ group }: { group: number }): JSX.Element {
                 <b>{formatPercent(breakdown.share(self[group]))}</b> on the line itself
             </span>
             {mix.length > 0 && (
-                <span class="muted">Its instructions{isWhole ? '' : ', over the whole run'}:</span>
+                <span class="muted">
+                    Its instructions{isWhole ? '' : ', over the whole run'}
+                    {scope.rank && ' and all ranks'}:
+                </span>
             )}
             <Legend shares={mixShares(mix)} />
         </span>

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clamp } from '../axis';
 import { useSize } from './canvas';
 
-export const ROW_HEIGHT = 20;
+const ROW_HEIGHT = 20;
 const SPARE_ROWS = 3;
 
 export interface RowsProps {

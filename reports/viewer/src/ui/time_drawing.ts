@@ -13,7 +13,7 @@ export interface Frame extends Size {
     range: Range;
 }
 
-export const xOf = ({ range, width }: Frame, time: number): number =>
+const xOf = ({ range, width }: Frame, time: number): number =>
     ((time - range.from) / (range.to - range.from)) * width;
 
 export const timeAt = ({ from, to }: Range, fraction: number): number =>

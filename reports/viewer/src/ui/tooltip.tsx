@@ -11,7 +11,7 @@ interface Tip {
 const DISTANCE = 14;
 let show: ((tip: Tip | undefined) => void) | undefined;
 
-export function showTooltip(event: MouseEvent, content: ComponentChildren): void {
+function showTooltip(event: MouseEvent, content: ComponentChildren): void {
     show?.(content ? { x: event.clientX, y: event.clientY, content } : undefined);
 }
 

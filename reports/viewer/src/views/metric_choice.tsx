@@ -19,10 +19,11 @@ export function whyAbsent({ profile }: View, metric: Metric): string | undefined
 
 export function MetricChoice({ among }: { among: Metric[] }): JSX.Element {
     const view = useView();
-    return (
+    const { key: chosen, parts } = chosenMetric(view, among);
+    const choice = (
         <select
             aria-label="Metric"
-            value={chosenMetric(view, among).key}
+            value={chosen}
             onChange={(event) => view.update({ across: event.currentTarget.value, bin: null })}
         >
             {byGroup(among).map(([group, metrics]) => (
@@ -35,5 +36,13 @@ export function MetricChoice({ among }: { among: Metric[] }): JSX.Element {
                 </optgroup>
             ))}
         </select>
+    );
+    return (
+        <>
+            {choice}
+            {view.scope.allThreads && parts?.table !== 'metric' && (
+                <span class="muted">Of the main thread only.</span>
+            )}
+        </>
     );
 }
