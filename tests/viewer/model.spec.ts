@@ -1,7 +1,9 @@
 // The parts of the viewer that need no page.
+import { deflateSync } from 'node:zlib';
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
 import { TimeAxis } from '../../reports/viewer/src/axis';
+import { text as textOf } from '../../reports/viewer/src/column';
 import { formatBytes, formatSeconds, formatTime, shortName } from '../../reports/viewer/src/format';
 import { Grouping, Tree } from '../../reports/viewer/src/model/tree';
 import { highlighter } from '../../reports/viewer/src/source/highlight';
@@ -93,6 +95,13 @@ test('no source is coloured in one piece, whatever comments it seems to open', (
         expect(pieces(1)).not.toEqual([]);
         expect(pieces(20_000).some(({ kind }) => kind === 'comment')).toBe(first === '/*');
     }
+});
+
+test('a long run of carriage returns does not hang the page', () => {
+    const returns = '\r'.repeat(2_000_000);
+    const bytes = Buffer.from(`a${returns}\nb${returns}c\r\n`);
+    const shown = textOf(`u8:${bytes.length}:${deflateSync(bytes).toString('base64url')}`);
+    expect(shown === `a\nb${' '.repeat(returns.length)}c\n`).toBe(true);
 });
 
 test('figures and names read well at every size', () => {

@@ -35,7 +35,7 @@ const TERMINAL_COLOUR = new RegExp(`${ESCAPE}\\[[0-9;]*[mK]`, 'g');
 export function text(column: Bytes): string {
     return new TextDecoder()
         .decode(unpack(column))
-        .replace(/\r+\n/g, '\n')
+        .replace(/\r+\n?/g, (run) => (run.endsWith('\n') ? '\n' : run))
         .replace(TERMINAL_COLOUR, '')
         .replace(/[\r\f]/g, ' ')
         .replace(INVISIBLE, '\ufffd');
