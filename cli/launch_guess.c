@@ -96,6 +96,7 @@ static bool is_value(char *const *word)
 unsigned launch_guess(char *const *words, const char **program)
 {
     uint64_t tasks = 0;
+    bool is_srun = *words && strcmp(basename(*words), "srun") == 0;
     *program = NULL;
     while (*words && tasks < INT_MAX) {
         unsigned counts[COUNT_KINDS] = {0};
@@ -106,6 +107,10 @@ unsigned launch_guess(char *const *words, const char **program)
                 read_flag(words, counts);
             else if (!found && is_program(*words) && (words == first || !is_value(words)))
                 found = *words;
+        }
+        if (!is_srun && counts[COUNT_NODES]) { /* to mpirun, -N is the tasks on each node */
+            counts[COUNT_PER_NODE] = counts[COUNT_NODES];
+            counts[COUNT_NODES] = 0;
         }
         *program = *program ? *program : found;
         tasks += tasks_of(counts);

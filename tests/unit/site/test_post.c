@@ -128,6 +128,17 @@ static void a_launchers_line_gives_its_tasks(void **state)
     assert_int_equal(TASKS("mpirun", "/bin/sh"), 64);
 }
 
+static void capital_n_is_nodes_to_srun_and_tasks_a_node_to_mpirun(void **state)
+{
+    (void)state;
+    const char *program;
+    unsetenv("SLURM_NTASKS");
+    setenv("SLURM_JOB_NUM_NODES", "4", 1);
+    assert_int_equal(TASKS("/usr/bin/srun", "-N", "3", "/bin/sh"), 3);
+    assert_int_equal(TASKS("mpirun", "-N", "3", "/bin/sh"), 12);
+    unsetenv("SLURM_JOB_NUM_NODES");
+}
+
 static void a_flags_value_is_not_taken_for_the_program(void **state)
 {
     (void)state;
@@ -154,6 +165,7 @@ int main(void)
         TEST(a_silent_or_missing_helper_admits_the_job),
         TEST(the_outbox_drops_its_oldest_and_keeps_sites_apart),
         cmocka_unit_test(a_launchers_line_gives_its_tasks),
+        cmocka_unit_test(capital_n_is_nodes_to_srun_and_tasks_a_node_to_mpirun),
         cmocka_unit_test(a_flags_value_is_not_taken_for_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
