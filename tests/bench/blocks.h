@@ -38,7 +38,7 @@ static inline void run_round(struct rounds *rounds, double (*time_block)(enum bl
     static const enum block orders[6][BLOCK_COUNT] = {
         {PLAIN, PROFILED, CONTROL}, {CONTROL, PLAIN, PROFILED}, {PROFILED, CONTROL, PLAIN},
         {CONTROL, PROFILED, PLAIN}, {PLAIN, CONTROL, PROFILED}, {PROFILED, PLAIN, CONTROL}};
-    double seconds[BLOCK_COUNT];
+    double seconds[BLOCK_COUNT] = {0};
     int round = rounds->count++;
     CHECK(round < MOST_ROUNDS);
     for (int i = 0; i < BLOCK_COUNT; i++)
