@@ -7,6 +7,7 @@
 
 #include "common/files.h"
 #include "common/ticket.h"
+#include "common/waiting.h"
 #include "finish/finish.h"
 #include "finish/staging.h"
 #include "finish/util.h"

@@ -9,7 +9,7 @@
 
 #include "common/files.h"
 #include "common/process_id.h"
-#include "finish/util.h"
+#include "common/waiting.h"
 
 enum {
     BEAT_MS = 250,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/waiting.h"
 #include "finish/finish.h"
 #include "finish/lock.h"
 #include "finish/progress.h"

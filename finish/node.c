@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/waiting.h"
 #include "finish/deliver.h"
 #include "finish/finish.h"
 #include "finish/lock.h"

@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "finish/util.h"
+#include "common/waiting.h"
 
 enum {
     REPAINT_MS = 250

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/files.h"
@@ -109,17 +108,4 @@ int failure_add(int status, struct error *error, const struct error *cause)
     else
         *error = *cause;
     return -1;
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-void pause_since(double start)
-{
-    double seconds = 0.01 + (seconds_now() - start) / 4;
-    usleep((useconds_t)((seconds < 0.25 ? seconds : 0.25) * 1e6));
 }

@@ -1,4 +1,4 @@
-/* Listing, removing and waiting, for the rest of finish/. */
+/* Listing and removing, for the rest of finish/. */
 #ifndef FINISH_UTIL_H
 #define FINISH_UTIL_H
 
@@ -28,10 +28,5 @@ bool path_exists(const char *path);
 
 /* Keeps the first of several failures in `error` and prints the others. Returns -1. */
 int failure_add(int status, struct error *error, const struct error *cause);
-
-double seconds_now(void);
-
-/* Sleeps before another look at something awaited since `start`: briefly at first, then longer. */
-void pause_since(double start);
 
 #endif

@@ -16,7 +16,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/number.h"
-#include "finish/util.h"
+#include "common/waiting.h"
 #include "launch/stand_in.h"
 
 enum {

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
-#include "finish/util.h"
+#include "common/waiting.h"
 #include "reports/serve/names.h"
 #include "reports/serve/ssh.h"
 #include "reports/serve/store.h"

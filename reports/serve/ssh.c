@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
-#include "finish/util.h"
+#include "common/waiting.h"
 #include "merge/file.h"
 #include "reports/serve/answer.h"
 #include "reports/serve/child.h"
