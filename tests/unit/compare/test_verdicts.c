@@ -20,7 +20,7 @@ static double normal(void)
  * each function's by 2% more, the waiting by 2% of the run, and samples fall at random. */
 static struct profile *simulate(double factor_of_second)
 {
-    static char names[FUNCTIONS][8];
+    static char names[FUNCTIONS][16];
     struct profile *run = run_create(2);
     double machine = 1 + 0.03 * normal();
     for (int i = 0; i < FUNCTIONS; i++) {
