@@ -10,11 +10,17 @@ setup_file() {
     as_user mkdir home/checkout
     tar --create --directory="$SOURCE_ROOT" --exclude={.git,build,autom4te.cache,node_modules} . |
         as_user tar --extract --directory=home/checkout
+    # The cluster has no network, so the user's npm finds the viewer's libraries in its cache.
+    mkdir fetch && cp "$SOURCE_ROOT"/package{,-lock}.json fetch
+    npm ci --prefix=fetch --omit=dev --ignore-scripts --no-audit --cache=home/.npm >npm.log 2>&1 ||
+        fail "$(cat npm.log)"
+    chown -R --reference=home/checkout home/.npm
     export HOME_PREFIX=$FILE_SCRATCH/home/.local
     sed -n '/^## Quick start/,/^## Cost/p' "$SOURCE_ROOT/README.md" |
         sed -n '/^```sh/,/^```/{/^```/!p}' >steps
     TIME_LIMIT=900 as_user --chdir=home/checkout HOME="$FILE_SCRATCH/home" PATH=/usr/bin:/bin CFLAGS=-O0 \
-        bash -e "$FILE_SCRATCH/steps" >steps.log 2>&1 || fail "$(tail -n 30 steps.log)"
+        npm_config_offline=true bash -e "$FILE_SCRATCH/steps" >steps.log 2>&1 ||
+        fail "$(tail -n 30 steps.log)"
 }
 
 teardown() {
