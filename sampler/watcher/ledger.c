@@ -13,6 +13,7 @@
 
 #define WORTH_A_LOOK_NS (500 * MICROSECOND)
 #define UNCLAIMED_LIMIT_NS SECOND
+#define QUEUE_LAG_NS (12 * MILLISECOND)
 
 static struct round current;     /* too large for the stack */
 static int64_t stretch_start;    /* on the clock */
@@ -212,6 +213,14 @@ static void clear_unsampled_time(struct thread *thread, bool everything)
         ledger->ran_at.node = 0;
 }
 
+/* The kernel books a wait for a CPU only when it ends, so on a crowded CPU the one under way is no
+ * sign of blocking. */
+static int64_t newly_unclaimed(const struct ledger *ledger, int64_t before_ns)
+{
+    bool is_crowded = ledger->recent_queued_ns > ledger->recent_cpu_ns / 8;
+    return ledger->blocked_ns - (is_crowded ? larger(before_ns, QUEUE_LAG_NS) : before_ns);
+}
+
 bool ledger_settle(struct thread *thread, int64_t now, bool everything)
 {
     struct ledger *ledger = &thread->ledger;
@@ -231,7 +240,7 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
 
     if (waited_ns > 0)
         ledger->unclaimed_since = ledger->wall_ns;
-    int64_t unexplained_ns = waited_ns + ledger->blocked_ns - unclaimed_before;
+    int64_t unexplained_ns = waited_ns + newly_unclaimed(ledger, unclaimed_before);
     clear_unclaimed_time(thread, everything);
     clear_unsampled_time(thread, everything);
     return current.cpu_ns > 0 && unexplained_ns > current.wall_ns / 32 &&

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# LAMMPS, GROMACS and HPCC, each with a few seconds of work. A run needs a directory of its own.
+# LAMMPS, GROMACS and HPCC, each with about ten seconds of work. A run needs a directory of its own.
 # shellcheck disable=SC2016,SC2034 # LAMMPS expands ${steps}, and callers use the capitals
 
 APPLICATIONS=(lammps gromacs hpcc)
@@ -21,9 +21,9 @@ prepare_applications() {
 # command_for APPLICATION RANKS: sets COMMAND, and writes what it reads into this directory.
 command_for() {
     case $1 in
-    lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((2000 * $2 * $2)) -log none) ;;
+    lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((4000 * $2)) -log none) ;;
     gromacs)
-        COMMAND=(gmx_mpi mdrun -s "$INPUTS/water.tpr" -nsteps $((1000 * $2 * $2)) -ntomp 1
+        COMMAND=(gmx_mpi mdrun -s "$INPUTS/water.tpr" -nsteps $((1000 * $2)) -ntomp 1
             -pin off -notunepme -noconfout -reprod -nobackup)
         ;;
     hpcc)
