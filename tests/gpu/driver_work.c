@@ -54,7 +54,8 @@ static void run_in_lockstep(void)
         launch("step", 1, 50000);
         CHECK(cuCtxSynchronize() == 0);
         waited += now();
-        for (double end = now() + 20e-6; now() < end;)
+        /* Uneven, or the loop could keep in step with the ticks and always be sampled alike. */
+        for (double end = now() + 40e-6 * drand48(); now() < end;)
             ;
     }
     printf("wait_seconds %f\n", waited);
