@@ -44,7 +44,7 @@ uint32_t routine_position(const struct routine *routine, uint64_t address);
  * instruction. In code that could not be read it is taken to be, as nearly always. */
 bool routine_blames_previous(const struct routine *routine, uint64_t address);
 
-/* What the time of a sample at `address` went into. docs/instructions.md gives the rule. */
+/* What the time of a sample at `address` went into. docs/reports.md gives the rule. */
 enum instruction_kind routine_kind_at(const struct routine *routine, uint64_t address);
 
 /* Compilers that do not optimise keep every variable on the stack. */

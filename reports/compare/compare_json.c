@@ -1,4 +1,4 @@
-/* A comparison as JSON, for scripts and for the viewer. docs/compare.md lists the keys. */
+/* A comparison as JSON, for scripts and for the viewer. docs/formats.md lists the keys. */
 #include <string.h>
 
 #include "reports/compare/comparison.h"
