@@ -16,7 +16,6 @@
 #include "finish/finish.h"
 #include "finish/util.h"
 #include "launch/stand_in.h"
-#include "merge/map/recognize.h"
 #include "merge/profile.h"
 #include "reports/serve/files.h"
 #include "reports/serve/guard.h"
@@ -48,7 +47,7 @@ static bool names_profile(const char *word)
     if (has_extension(word, ".map") || is_remote(word))
         return true;
     struct error ignored;
-    int fd = map_open_recognized(word, &(uint64_t){0}, &ignored);
+    int fd = profile_recognize(word, &(uint64_t){0}, &ignored);
     return fd >= 0 && close(fd) == 0;
 }
 

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/array.h"
 #include "common/hash.h"
 
 #define MILLISECONDS 1000000ULL
 #define OWN_PROGRAM_WALL_NS (500 * MILLISECONDS)
 #define SYSTEM_PROGRAM_CPU_NS (1000 * MILLISECONDS)
 #define NOTABLE_CPU_NS (100 * MILLISECONDS)
-
-#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 static const char shells[] = " ash bash busybox csh dash fish ksh ksh93 mksh sh tcsh zsh ";
 static const char utilities[] =

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#include "common/array.h"
+
 #define TASK_PROLOG "SLURM_TASK_PROLOG"
 
 /* srun passes SLURM_* on even with --export=NONE, and Open MPI passes only OMPI_* over ssh. */
@@ -59,7 +60,7 @@ static void for_each_variable(void (*act)(const char *name, const char *value))
 
 static void wrap(const char *name, const char *value)
 {
-    for (size_t i = 0; i < COUNT(carriers) && after(name, carried, COUNT(carried)); i++) {
+    for (size_t i = 0; i < COUNT_OF(carriers) && after(name, carried, COUNT_OF(carried)); i++) {
         char wrapped[160];
         snprintf(wrapped, sizeof wrapped, "%s%s", carriers[i], name);
         setenv(wrapped, value, 1);
@@ -69,8 +70,8 @@ static void wrap(const char *name, const char *value)
 /* A value that the launcher's own flags gave to the rank stays. */
 static void unwrap(const char *name, const char *value)
 {
-    const char *own_name = after(name, carriers, COUNT(carriers));
-    if (own_name && after(own_name, carried, COUNT(carried))) {
+    const char *own_name = after(name, carriers, COUNT_OF(carriers));
+    if (own_name && after(own_name, carried, COUNT_OF(carried))) {
         setenv(own_name, value, 0);
         unsetenv(name);
     }
@@ -104,7 +105,7 @@ static void remove_item(const char *name, const char *item, const char *separato
 void run_spread(void)
 {
     for_each_variable(wrap);
-    for (size_t i = 0; i < COUNT(lists); i++) {
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const char *others = getenv(lists[i].name);
         char *list;
         if (asprintf(&list, "%s%s%s", lists[i].item, others ? lists[i].separator : "",
@@ -118,7 +119,7 @@ void run_spread(void)
 void run_arrive(void)
 {
     for_each_variable(unwrap);
-    for (size_t i = 0; i < COUNT(lists); i++)
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
         remove_item(lists[i].name, lists[i].item, lists[i].separator);
     remove_item(TASK_PROLOG, RUN_RANK_HELPER, "");
 }

@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include "common/environment.h"
-#include "merge/file.h"
+#include "common/file_io.h"
+#include "common/text.h"
 #include "merge/gpu_use.h"
 
 static bool has_loaded(const struct spool *spool, const char *name_start)
 {
     for (size_t i = 0; i < spool->header.module_count; i++)
-        if (text_starts_with(path_base_name(spool->paths + spool->modules[i].path), name_start))
+        if (text_starts_with(basename(spool->paths + spool->modules[i].path), name_start))
             return true;
     return false;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/gpu_use.h"
 #include "merge/stacks.h"
 
@@ -46,7 +46,7 @@ uint32_t gpu_skip_generated_frames(const struct stacks *stacks, const struct dig
         const struct stack_file *file =
             frame->file == NO_INDEX ? NULL : table_at(&stacks->files, frame->file);
         if (frame->parent == NO_INDEX ||
-            !is_generated(name, file ? path_base_name(digest_text(digest, file->path)) : ""))
+            !is_generated(name, file ? basename(digest_text(digest, file->path)) : ""))
             return stub && frame->parent != NO_INDEX && is_stub_of(stub, name) ? frame->parent
                                                                                : node;
         if (strstr(name, STUB_MARK "_Z"))

@@ -6,8 +6,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "common/text.h"
 #include "merge/arm_cpu.h"
-#include "merge/file.h"
 
 static void read_cpu_model(char *model, size_t size)
 {

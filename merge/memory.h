@@ -7,7 +7,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#include "common/array.h"
+
 #define NO_INDEX UINT32_MAX
 
 /* Returns `memory` unless it is NULL. */
@@ -40,8 +41,5 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
 }
-
-/* For qsort's callbacks. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "merge/file.h"
 #include "merge/gpu_use.h"
 #include "merge/outcome.h"
 #include "merge/resolve.h"
@@ -184,7 +183,7 @@ static void note_modules(struct digest *digest, const struct outcome *outcome,
                         problem_texts[module->problem]);
         else if (!module->has_lines && module_role_of(path) == MODULE_PROGRAM &&
                  (module->path == outcome->program->executable || is_notable(stacks, self_ns[i])))
-            digest_note(digest, "%s has no debug information%s.", path_base_name(path),
+            digest_note(digest, "%s has no debug information%s.", basename(path),
                         module->path == outcome->program->executable
                             ? "; build it with -g to see source lines"
                             : ", so it has no source lines");

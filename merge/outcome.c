@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "merge/file.h"
-
 #define FILE_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+."
 
 enum {
@@ -96,7 +94,7 @@ static const struct program *main_program(const struct digest *digest)
 /* The file is neither hidden nor mistaken for an option. */
 static void make_file_name(char *name, const char *executable)
 {
-    const char *base = path_base_name(executable);
+    const char *base = basename(executable);
     snprintf(name, MAX_PROGRAM_NAME + 1, "%s", *base ? base : "program");
     if (name[0] == '.' || name[0] == '-' || name[0] == '+')
         name[0] = '_';

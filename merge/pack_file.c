@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "common/file_io.h"
 #include "merge/file.h"
 #include "merge/pack.h"
 

@@ -7,7 +7,6 @@
 #include "merge/map/band_table.h"
 #include "merge/map/columns.h"
 #include "merge/map/gpu_table.h"
-#include "merge/map/recognize.h"
 #include "merge/resolve.h"
 
 #define ACTIVITY_FIELD(constant, name)                                                             \
@@ -154,7 +153,7 @@ static void load_ranks(struct loader *loader, struct profile *profile)
 struct profile *profile_open(const char *path, struct error *error)
 {
     uint64_t file_bytes;
-    int fd = map_open_recognized(path, &file_bytes, error);
+    int fd = profile_recognize(path, &file_bytes, error);
     if (fd < 0)
         return NULL;
     struct profile *profile = calloc(1, sizeof *profile + sizeof *profile->storage);

@@ -313,6 +313,9 @@ struct profile {
 struct profile *profile_open(const char *path, struct error *error);
 void profile_close(struct profile *profile);
 
+/* Only the checks of the file's header. Returns a descriptor for reading, and the file's size. */
+int profile_recognize(const char *path, uint64_t *file_bytes, struct error *error);
+
 /* Calls `visit` for each stretch of main-thread time: `seconds` of self time in `node`, spread
  * evenly over `slot_count` slots from `first_slot`. `rank` is a detailed rank's number, or
  * PROFILE_NONE for all ranks together. */

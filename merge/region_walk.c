@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/openmp.h"
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/resolve.h"
 
 static void times_add(struct times *sum, struct times more)

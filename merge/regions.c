@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/region_walk.h"
 
 /* A function that ends in a region may have jumped into the runtime, and left no frame. */

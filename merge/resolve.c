@@ -4,6 +4,7 @@
 
 #include "common/environment.h"
 #include "common/openmp.h"
+#include "common/text.h"
 #include "merge/file.h"
 #include "merge/symbols/binary.h"
 #include "merge/symbols/build.h"
@@ -58,7 +59,7 @@ struct resolver {
 enum module_role module_role_of(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(roles); i++)
-        if (text_starts_with(path_base_name(path), roles[i].name_start))
+        if (text_starts_with(basename(path), roles[i].name_start))
             return roles[i].role;
     return is_openmp_runtime(path) ? MODULE_RUNTIME : MODULE_PROGRAM;
 }

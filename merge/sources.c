@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/file_io.h"
+#include "common/text.h"
 #include "merge/file.h"
 
 #define CLOCK_SLACK_NS 2000000000U

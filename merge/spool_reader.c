@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
 #include "merge/merge.h"
 
 #define MAX_WINDOW_NS (level_slot_ns(MAX_LEVEL) * (SPOOL_SLOTS / 2))

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/gpu_use.h"
 #include "merge/instruction_time.h"
 #include "merge/resolve.h"
@@ -60,7 +60,7 @@ static uint32_t unknown_name(struct builder *builder, uint32_t index)
 {
     if (!builder->unknown_names[index]) {
         const struct module *module = table_at(&builder->digest->modules, index);
-        const char *name = path_base_name(digest_text(builder->digest, module->path));
+        const char *name = basename(digest_text(builder->digest, module->path));
         char *label = builder->roles[index] == MODULE_KERNEL
                           ? memory_format("%s", name)
                           : memory_format("[unknown in %s]", name);

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
 
 struct open_file {
     sqlite3_file base;

@@ -1,14 +1,15 @@
-#include "merge/map/recognize.h"
-
+/* Telling a .map file of ours from everything else, before SQLite sees it. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
+#include "common/text.h"
 #include "merge/map/database.h"
 #include "merge/pack.h"
+#include "merge/profile.h"
 
 #define SQLITE_MAGIC "SQLite format 3"
 
@@ -88,7 +89,7 @@ static int check_start(const char *path, const char *start, size_t size, uint64_
     return 0;
 }
 
-int map_open_recognized(const char *path, uint64_t *file_bytes, struct error *error)
+int profile_recognize(const char *path, uint64_t *file_bytes, struct error *error)
 {
     struct stat status;
     int fd = file_open_regular(path, &status);

@@ -1,5 +1,6 @@
 /* The tables that say where the time went. */
-#include "merge/file.h"
+#include <string.h>
+
 #include "merge/map/writer.h"
 
 /* How most of a module's compute time was built. Where none is known, any build of it tells. */
@@ -36,7 +37,7 @@ static uint32_t *write_libraries(struct rows *rows, const struct map_content *co
         const struct module *module = table_at(&digest->modules, i);
         ids[i] = count++;
         rows_index(rows, ids[i]);
-        rows_text(rows, path_base_name(digest_text(digest, module->path)));
+        rows_text(rows, basename(digest_text(digest, module->path)));
         rows_text(rows, digest_text(digest, module->path));
         rows_blob(rows, module->build_id, module->build_id_bytes);
         rows_count(rows, module->has_lines);

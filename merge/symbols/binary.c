@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "common/file_io.h"
 #include "merge/file.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
@@ -106,7 +107,7 @@ static void find_debug_file(struct binary *binary, const char *path, const struc
     GElf_Word checksum = 0;
     const char *link =
         binary->code.elf ? dwelf_elf_gnu_debuglink(binary->code.elf, &checksum) : NULL;
-    int directory = (int)(path_base_name(path) - path);
+    int directory = (int)(basename(path) - path);
 
     const char *roots[] = {getenv(ENV_DEBUG_DIRECTORY), SYSTEM_DEBUG_DIRECTORY};
     for (size_t i = 0; i < COUNT_OF(roots); i++) {

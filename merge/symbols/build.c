@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/memory.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/memory.h"
 
 #define FORTRAN_MAIN_NAME "MAIN"

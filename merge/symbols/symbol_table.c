@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 #include "merge/symbols/names.h"
 
 /* How the symbols of the GNU, Intel and LLVM runtimes start. */

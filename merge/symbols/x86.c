@@ -1,4 +1,5 @@
 /* Decodes x86-64 with Zydis. */
+#include "common/text.h"
 #include "merge/symbols/routine.h"
 
 #define RSP REGISTER_BIT(4)
@@ -11,7 +12,6 @@
 #include <Zydis/Zydis.h>
 #include <string.h>
 
-#include "merge/file.h"
 #include "merge/memory.h"
 
 /* How the names begin, without AVX's "v", of vector instructions that only arrange values. Scalar

@@ -1,7 +1,7 @@
 /* Pairs the source lines of two runs: by function, and by where the line is in the current text. */
 #include <stdlib.h>
 
-#include "merge/memory.h"
+#include "common/array.h"
 #include "reports/compare/comparison.h"
 #include "reports/compare/line_map.h"
 #include "reports/lookup.h"

@@ -1,5 +1,7 @@
 /* One tree of call paths for both runs, by function: the differential flame graph. */
-#include "merge/table.h"
+#include <search.h>
+
+#include "common/array.h"
 #include "reports/compare/comparison.h"
 #include "reports/lookup.h"
 #include "reports/value.h"
@@ -8,18 +10,47 @@ enum {
     TREE_NODES_MAX = 5000
 };
 
-static void add_paths(struct comparison *comparison, struct table *paths, enum side side)
+struct paths {
+    struct tree_node *nodes; /* with room for the nodes of both runs */
+    size_t count;
+    void *index; /* tsearch()'s, over `nodes` */
+};
+
+static int by_parent_and_row(const void *left, const void *right)
+{
+    const struct tree_node *a = left, *b = right;
+    return a->parent != b->parent ? COMPARE(a->parent, b->parent) : COMPARE(a->row, b->row);
+}
+
+/* Adds the path if it is new. NULL if memory runs out. */
+static struct tree_node *find_path(struct paths *paths, uint32_t parent, uint32_t row)
+{
+    struct tree_node *next = &paths->nodes[paths->count];
+    *next = (struct tree_node){.parent = parent, .row = row};
+    struct tree_node **found = tsearch(next, &paths->index, by_parent_and_row);
+    paths->count += found && *found == next;
+    return found ? *found : NULL;
+}
+
+static void leave_to_pool(void *node)
+{
+    (void)node;
+}
+
+static void add_paths(struct comparison *comparison, struct paths *paths, enum side side)
 {
     const struct compared_run *run = &comparison->runs[side];
     const struct profile *profile = run->profile;
     uint32_t *path_of = pool_array(&comparison->pool, profile->node_count, sizeof *path_of);
     for (size_t i = 0; path_of && i < profile->node_count; i++) {
         const struct profile_node *node = &profile->nodes[i];
-        struct tree_node key = {.parent = node->parent == PROFILE_NONE ? PROFILE_NONE
-                                                                       : path_of[node->parent],
-                                .row = run->row_of[node->function]};
-        path_of[i] = table_intern(paths, &key);
-        struct tree_node *path = table_at(paths, path_of[i]);
+        uint32_t parent = node->parent == PROFILE_NONE ? PROFILE_NONE : path_of[node->parent];
+        struct tree_node *path = find_path(paths, parent, run->row_of[node->function]);
+        if (!path) {
+            comparison->pool.failed = true;
+            return;
+        }
+        path_of[i] = (uint32_t)(path - paths->nodes);
         amount_add(&path->total.of[side], run, node->self_seconds);
     }
 }
@@ -68,10 +99,13 @@ static void keep_heaviest(struct comparison *comparison, const struct tree_node 
 
 void tree_compare(struct comparison *comparison)
 {
-    struct table paths = TABLE_OF(struct tree_node, total);
+    size_t most = 0;
     for (enum side side = 0; side < SIDES; side++)
+        most += comparison->runs[side].profile->node_count;
+    struct paths paths = {.nodes = pool_array(&comparison->pool, most, sizeof *paths.nodes)};
+    for (enum side side = 0; paths.nodes && side < SIDES; side++)
         add_paths(comparison, &paths, side);
-    add_up(paths.records, paths.count);
-    keep_heaviest(comparison, paths.records, paths.count);
-    table_free(&paths);
+    tdestroy(paths.index, leave_to_pool);
+    add_up(paths.nodes, paths.count);
+    keep_heaviest(comparison, paths.nodes, paths.count);
 }

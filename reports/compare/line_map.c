@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "merge/memory.h"
+#include "common/array.h"
 
 /* Line 0 and the line after the last are the text's edges. */
 struct text {

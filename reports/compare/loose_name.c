@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 
 #define UNKNOWN_MARK "[unknown in "
 

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
 #include "reports/serve/files.h"
 #include "reports/serve/names.h"
 

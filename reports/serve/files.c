@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
-#include "merge/map/recognize.h"
+#include "merge/profile.h"
 #include "reports/serve/location.h"
 #include "reports/serve/names.h"
 
@@ -69,7 +69,7 @@ json_t *files_list(const char *path, bool with_programs, struct error *error)
 int files_find_profile(struct found_profile *found, const char *path, struct error *error)
 {
     char expanded[PATH_MAX], parent[PATH_MAX], directory[PATH_MAX];
-    found->fd = map_open_recognized(location_expand(expanded, path), &found->bytes, error);
+    found->fd = profile_recognize(location_expand(expanded, path), &found->bytes, error);
     if (found->fd < 0)
         return -1;
     /* A symbolic link keeps its own name, which is the one that the user knows. */

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/random.h>
 
-#include "merge/file.h"
+#include "common/text.h"
 
 /* What follows "http://" or "https://", or NULL. */
 static const char *after_scheme(const char *url)

@@ -13,9 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/file_io.h"
 #include "common/files.h"
+#include "common/text.h"
 #include "common/waiting.h"
-#include "merge/file.h"
 #include "reports/serve/answer.h"
 #include "reports/serve/child.h"
 #include "reports/text.h"

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file_io.h"
 #include "common/files.h"
-#include "merge/file.h"
 #include "reports/serve/location.h"
 
 enum {

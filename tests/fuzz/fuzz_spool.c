@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
 #include "merge/merge.h"
 #include "merge/pack.h"
 #include "merge/spool_reader.h"

@@ -6,7 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
+#include "common/text.h"
 #include "merge/timeline.h"
 
 #define COMMAND "./wave\0--size\0two words"

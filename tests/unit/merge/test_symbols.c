@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/file_io.h"
 #include "merge/file.h"
 #include "merge/symbols/names.h"
 #include "merge/symbols/routine.h"

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "merge/file.h"
+#include "common/file_io.h"
 #include "merge/pack.h"
 
 struct merge_result last_result;
