@@ -1,14 +1,20 @@
+/* The monotonic clock, for deadlines: it never jumps. Not for the sampler, which uses no floating
+ * point. */
 #ifndef COMMON_CLOCK_H
 #define COMMON_CLOCK_H
 
 #include <time.h>
 
-/* For deadlines: it never jumps. */
-static inline long long clock_ms(void)
+static inline double seconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline long long clock_ms(void)
+{
+    return (long long)(seconds_now() * 1000);
 }
 
 #endif

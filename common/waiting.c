@@ -1,14 +1,6 @@
 #include "common/waiting.h"
 
-#include <time.h>
 #include <unistd.h>
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 void pause_since(double start)
 {

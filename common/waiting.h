@@ -2,10 +2,10 @@
 #ifndef COMMON_WAITING_H
 #define COMMON_WAITING_H
 
-/* On the monotonic clock. */
-double seconds_now(void);
+#include "common/clock.h"
 
-/* Sleeps before another look at something awaited since `start`: briefly at first, then longer. */
+/* Sleeps before another look at something awaited since `start`, from seconds_now(): briefly at
+ * first, then longer. */
 void pause_since(double start);
 
 #endif

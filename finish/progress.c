@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/waiting.h"
+#include "common/clock.h"
 
 enum {
     REPAINT_MS = 250

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/files.h"
-#include "common/waiting.h"
 #include "reports/serve/names.h"
 #include "reports/serve/ssh.h"
 #include "reports/serve/store.h"
