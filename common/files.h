@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "common/error.h"
 
@@ -29,5 +30,8 @@ int file_replace(const char *path, const void *data, size_t size, struct error *
 
 /* Reads a regular file that holds exactly `size` bytes; EBADMSG for any other. */
 int file_read_exactly(const char *path, void *data, size_t size, struct error *error);
+
+/* Whether an array of text that was read from a file ends within its bounds. */
+#define IS_TERMINATED(text) (memchr(text, '\0', sizeof(text)) != NULL)
 
 #endif

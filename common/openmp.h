@@ -5,11 +5,12 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "common/base_name.h"
+
 /* GCC's, LLVM's and Intel's, also under the suffixed names that Python packages give them. */
 static inline bool is_openmp_runtime(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = base_name(path);
     size_t length = strcspn(name, ".-");
     static const char *const names[] = {"libgomp", "libomp", "libiomp5"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)

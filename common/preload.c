@@ -3,12 +3,12 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/base_name.h"
 #include "common/environment.h"
 
 #if defined(__x86_64__)
@@ -222,4 +222,9 @@ int preload_rewrite(const char *list, const char *sampler, char *out, size_t siz
         entry += length;
     }
     return 0;
+}
+
+bool preload_is_own_cuda_hook(const char *value)
+{
+    return value && base_name_starts(value, CUDA_MODULE_NAME);
 }

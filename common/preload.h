@@ -3,6 +3,7 @@
 #ifndef COMMON_PRELOAD_H
 #define COMMON_PRELOAD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum preload_verdict {
@@ -22,7 +23,7 @@ enum preload_verdict preload_judge(const char *program, const char *search_path,
 const char *preload_reason(enum preload_verdict verdict);
 
 /* Whether the sampler must be left out of LD_PRELOAD. */
-static inline int preload_is_harmful(enum preload_verdict verdict)
+static inline bool preload_is_harmful(enum preload_verdict verdict)
 {
     return verdict == PRELOAD_FOREIGN || verdict == PRELOAD_SANITIZED;
 }
@@ -31,5 +32,8 @@ static inline int preload_is_harmful(enum preload_verdict verdict)
  * `sampler` (or nothing, if NULL) in front. Other entries keep their order. -1 if it does not fit.
  */
 int preload_rewrite(const char *list, const char *sampler, char *out, size_t size);
+
+/* Whether that value of ENV_CUDA_HOOK, which may be NULL, names our module and not another tool. */
+bool preload_is_own_cuda_hook(const char *value);
 
 #endif

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/files.h"
 #include "common/number.h"
 
 #define COPY(field, text) snprintf(field, sizeof(field), "%s", text)
-#define ENDS(field) (strnlen(field, sizeof(field)) < sizeof(field))
 
 /* `name` ends in "=". */
 static const char *value_in(char *const *environment, const char *name)
@@ -40,6 +40,8 @@ void site_link_init(struct site_link *link, const struct config *config, char *c
 
 bool site_link_is_sound(const struct site_link *link)
 {
-    return ENDS(link->url) && ENDS(link->ca) && ENDS(link->munge_socket) && ENDS(link->spool) &&
-           ENDS(link->home) && ENDS(link->step) && ENDS(link->job_name) && ENDS(link->account);
+    return IS_TERMINATED(link->url) && IS_TERMINATED(link->ca) &&
+           IS_TERMINATED(link->munge_socket) && IS_TERMINATED(link->spool) &&
+           IS_TERMINATED(link->home) && IS_TERMINATED(link->step) &&
+           IS_TERMINATED(link->job_name) && IS_TERMINATED(link->account);
 }

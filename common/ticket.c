@@ -15,7 +15,6 @@
 #define TICKET_MAGIC "MAPTKT1" /* the last character is the version */
 #define TOKEN_DIGITS 16
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+"
-#define IS_TERMINATED(text) (memchr(text, '\0', sizeof(text)) != NULL)
 
 /* Leaves `boot` alone if the kernel does not say. */
 static void read_boot_id(char *boot, size_t size)

@@ -19,8 +19,7 @@ static inline void withdraw_sampler(void)
     unsetenv(ENV_SPOOL_DIRECTORY);
     unsetenv(ENV_TASK_PID);
     unsetenv(ENV_ALONE);
-    const char *hook = getenv(ENV_CUDA_HOOK);
-    if (hook && strstr(hook, "/" CUDA_MODULE_NAME))
+    if (preload_is_own_cuda_hook(getenv(ENV_CUDA_HOOK)))
         unsetenv(ENV_CUDA_HOOK);
 }
 

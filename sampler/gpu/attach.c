@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/base_name.h"
 #include "common/environment.h"
 #include "common/error.h"
+#include "common/preload.h"
 #include "sampler/gpu/gpu.h"
 #include "sampler/gpu/host.h"
 #include "sampler/gpu/work.h"
@@ -51,21 +53,11 @@ static atomic_bool is_attached;
 static _Atomic pid_t starting_thread; /* between a back end's attach and its start */
 static char own_directory[PATH_MAX];
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
-static bool is_named(const char *path, const char *start)
-{
-    return strncmp(base_name(path), start, strlen(start)) == 0;
-}
-
 void gpu_note_object(const char *path, int code_range)
 {
     enum owner owner = OWNER_OTHER;
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
-        if (is_named(path, libraries[i].name_start))
+        if (base_name_starts(path, libraries[i].name_start))
             owner = libraries[i].owner;
     unsigned index = 0;
     while (index < LOAD(object_count) && objects[index].code_range != code_range)
@@ -77,7 +69,7 @@ void gpu_note_object(const char *path, int code_range)
         objects[index].code_range = code_range;
         STORE(object_count, index + 1);
     }
-    if (owner == OWNER_ROCM && is_named(path, HIP_RUNTIME_NAME) && !LOAD(has_hip_runtime)) {
+    if (owner == OWNER_ROCM && base_name_starts(path, HIP_RUNTIME_NAME) && !LOAD(has_hip_runtime)) {
         snprintf(hip_runtime, sizeof hip_runtime, "%s", path);
         STORE(has_hip_runtime, true);
     }
@@ -171,7 +163,7 @@ void gpu_offer_backends(void)
                  (int)(base_name(info.dli_fname) - info.dli_fname), info.dli_fname);
     char path[sizeof own_directory + sizeof CUDA_MODULE_NAME];
     const char *hook = getenv(ENV_CUDA_HOOK);
-    bool is_ours = hook && is_named(hook, CUDA_MODULE_NAME);
+    bool is_ours = preload_is_own_cuda_hook(hook);
     enum gpu_flag obstacle = !settings.watches_gpus      ? GPU_SWITCHED_OFF
                              : hook && *hook && !is_ours ? GPU_CUDA_HOOK_TAKEN
                              : !find_module(CUDA_MODULE_NAME, path, sizeof path)

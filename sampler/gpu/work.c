@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "common/hash.h"
 #include "sampler/gpu/host.h"
 #include "sampler/watcher/modules.h"
 
@@ -64,9 +65,10 @@ int gpu_work_init(void)
     return tables == MAP_FAILED ? -1 : 0;
 }
 
+/* An index takes the low bits, which hash_spread() alone mixes poorly. */
 static uint64_t mix(uint64_t hash, uint64_t more)
 {
-    hash = (hash ^ more) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = hash_spread(hash ^ more);
     return hash ^ hash >> 32;
 }
 
@@ -136,14 +138,6 @@ void gpu_work_tag_outside_window(uint64_t id)
     STORE(tables->tags[id % TAGS], tag.bits);
 }
 
-static uint64_t hash_of_name(const char *name)
-{
-    uint64_t hash = 1;
-    while (*name)
-        hash = mix(hash, (unsigned char)*name++);
-    return hash;
-}
-
 /* False if there is no room, which `is_last_resort` always finds. */
 static bool add_name(const char *name, uint64_t hash, bool is_last_resort, uint32_t *offset)
 {
@@ -163,7 +157,7 @@ static bool add_name(const char *name, uint64_t hash, bool is_last_resort, uint3
 /* -1 if it is new, and there are `limit` entries already. */
 static int find_entry(uint32_t site, enum gpu_work_kind kind, const char *name, uint32_t limit)
 {
-    uint64_t name_hash = hash_of_name(name);
+    uint64_t name_hash = hash_text(HASH_START, name);
     uint64_t hash = mix(mix(name_hash, site), kind);
     struct index_slot *slot = FIND(tables->entry_index, hash);
     struct gpu_entry entry = {site, kind, 0};

@@ -59,7 +59,7 @@ static bool must_leave(const struct start *start, const char *preloads)
 static bool is_own_cuda_hook(const char *setting)
 {
     return strncmp(setting, ENV_CUDA_HOOK "=", sizeof ENV_CUDA_HOOK) == 0 &&
-           strstr(setting, "/" CUDA_MODULE_NAME);
+           preload_is_own_cuda_hook(setting + sizeof ENV_CUDA_HOOK);
 }
 
 /* `preloads` is the entry of the environment that names the sampler, or NULL. */

@@ -1,0 +1,19 @@
+/* For code that is also loaded into programs, where basename() may be the program's own. */
+#ifndef COMMON_BASE_NAME_H
+#define COMMON_BASE_NAME_H
+
+#include <stdbool.h>
+#include <string.h>
+
+static inline const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static inline bool base_name_starts(const char *path, const char *start)
+{
+    return strncmp(base_name(path), start, strlen(start)) == 0;
+}
+
+#endif
