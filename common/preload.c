@@ -147,13 +147,21 @@ static bool preloads_sanitizer(const char *preloads)
     return false;
 }
 
-enum preload_verdict preload_judge(const char *program, const char *search_path,
-                                   const char *preloads)
+/* Whether there is such a program. Judges it too, unless `verdict` is NULL. */
+static bool consider(const char *path, enum preload_verdict *verdict)
 {
-    if (preloads_sanitizer(preloads))
-        return PRELOAD_SANITIZED;
+    struct stat status;
+    if (!is_executable(path, &status))
+        return false;
+    if (verdict)
+        *verdict = judge_file(path);
+    return true;
+}
+
+static bool search(const char *program, const char *search_path, enum preload_verdict *verdict)
+{
     if (!search_path || strchr(program, '/'))
-        return judge_file(program);
+        return consider(program, verdict);
 
     size_t name_size = strlen(program) + 1;
     for (const char *directory = search_path;; directory++) {
@@ -163,14 +171,28 @@ enum preload_verdict preload_judge(const char *program, const char *search_path,
             memcpy(path, directory, length);
             path[length] = '/';
             memcpy(path + length + (length > 0), program, name_size);
-            struct stat status;
-            if (is_executable(path, &status))
-                return judge_file(path);
+            if (consider(path, verdict))
+                return true;
         }
         directory += length;
         if (!*directory)
-            return PRELOAD_FINE;
+            return false;
     }
+}
+
+enum preload_verdict preload_judge(const char *program, const char *search_path,
+                                   const char *preloads)
+{
+    if (preloads_sanitizer(preloads))
+        return PRELOAD_SANITIZED;
+    enum preload_verdict verdict = PRELOAD_FINE;
+    search(program, search_path, &verdict);
+    return verdict;
+}
+
+bool preload_finds_program(const char *program, const char *search_path)
+{
+    return search(program, search_path, NULL);
 }
 
 const char *preload_reason(enum preload_verdict verdict)

@@ -19,6 +19,9 @@ enum preload_verdict {
 enum preload_verdict preload_judge(const char *program, const char *search_path,
                                    const char *preloads);
 
+/* Whether there is such a file, and this user may run it. */
+bool preload_finds_program(const char *program, const char *search_path);
+
 /* Finishes the sentence "PROGRAM is not profiled: ". NULL for PRELOAD_FINE. */
 const char *preload_reason(enum preload_verdict verdict);
 

@@ -43,14 +43,19 @@ __attribute__((constructor)) static void find_own_path(void)
         own_path = info.dli_fname;
 }
 
+static const char *search_path_of(const struct start *start)
+{
+    if (!start->searches_path)
+        return NULL;
+    return getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+}
+
 static bool must_leave(const struct start *start, const char *preloads)
 {
     /* As in a container, where the loader would complain on the program's stderr. */
     if (syscall(SYS_faccessat, AT_FDCWD, own_path, R_OK) < 0)
         return true;
-    const char *search_path = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
-    enum preload_verdict verdict =
-        preload_judge(start->program, start->searches_path ? search_path : NULL, preloads);
+    enum preload_verdict verdict = preload_judge(start->program, search_path_of(start), preloads);
     if (verdict != PRELOAD_FINE)
         launcher_tell_user("%s is not profiled: %s", start->program, preload_reason(verdict));
     return preload_is_harmful(verdict);
@@ -105,7 +110,7 @@ static int run_exec(const struct start *start)
 {
     /* An exec that is bound to fail must not cost this process its spool. */
     int saved_errno = errno;
-    if (!strchr(start->program, '/') || syscall(SYS_faccessat, AT_FDCWD, start->program, X_OK) == 0)
+    if (process_is_sampled() && preload_finds_program(start->program, search_path_of(start)))
         process_note_ending(ENDING_EXEC, 0);
     errno = saved_errno;
     int result = start->fd >= 0 ? REAL(fexecve)(start->fd, start->arguments, start->environment)

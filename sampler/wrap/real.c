@@ -25,6 +25,20 @@ void *real_next(const char *name)
     return real_symbol(RTLD_NEXT, name);
 }
 
+/* Before glibc 2.36, RTLD_NEXT gives a function's oldest version. Of those that we wrap, only the
+ * spawns of x86-64 differ by version: the old ones pass a file that cannot be run to the shell. */
+static void *current_version(enum real_function function, const char *name)
+{
+    void *next = real_next(name);
+#ifdef __x86_64__
+    if ((function == REAL_posix_spawn || function == REAL_posix_spawnp) &&
+        next == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+        return dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+#endif
+    (void)function;
+    return next;
+}
+
 void *real_function(enum real_function function)
 {
     static const char *const names[REAL_COUNT] = {
@@ -33,7 +47,7 @@ void *real_function(enum real_function function)
 #undef X
     };
     if (!LOAD(functions[function]))
-        STORE(functions[function], real_next(names[function]));
+        STORE(functions[function], current_version(function, names[function]));
     return LOAD(functions[function]);
 }
 

@@ -92,6 +92,13 @@ build_plugins() {
     run ! grep fsync report.txt
 }
 
+@test "a start that fails does so as before, and costs no profile, even after many small commands" {
+    build gcc failed_starts.c failed_starts
+    # shellcheck disable=SC2016
+    runs_well sh -c 'for i in $(seq 300); do /bin/true; done; ./failed_starts; exit'
+    assert_sampled work 1.2
+}
+
 @test "a program that owns SIGPROF and SIGALRM, or resets, catches or blocks every signal" {
     build gcc own_signals.c own_signals
     for way in timers resets catches blocks; do
