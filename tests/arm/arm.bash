@@ -11,7 +11,8 @@ export QEMU_CPU=max,pauth-impdef=on # the architected signatures are slow to emu
 
 setup_file() {
     common_setup_file
-    "$ARM_TESTS/build" "$ARM_BUILD" tests/merge/merge_spools tests/unit/sampler/test_unwind
+    "$ARM_TESTS/build" "$ARM_BUILD" tests/merge/merge_spools \
+        tests/unit/sampler/test_{unwind,blocked_stack}
 }
 
 # cross SOURCE OUTPUT [FLAG]...: SOURCE is relative to tests/.

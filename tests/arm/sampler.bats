@@ -21,6 +21,7 @@ stacks_are_right() {
 
 @test "aarch64: the unwinder passes its unit tests" {
     qemu-aarch64 "$ARM_BUILD/tests/unit/sampler/test_unwind"
+    qemu-aarch64 "$ARM_BUILD/tests/unit/sampler/test_blocked_stack"
 }
 
 @test "aarch64: the sampler brings in only the C library, and exports what it does on x86-64" {
