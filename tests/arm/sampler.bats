@@ -7,8 +7,8 @@ PROTECTED=(-march=armv8.2-a+sve -mbranch-protection=standard)
 
 # stacks_are_right [FLAG]...
 stacks_are_right() {
-    cross arm/stacks.c stacks "$@"
-    cross arm/stacks.c plugin.so -DPLUGIN -shared -fPIC "$@"
+    cross programs/stacks.c stacks "$@"
+    cross programs/stacks.c plugin.so -DPLUGIN -shared -fPIC "$@"
     profile ./stacks "$PWD/plugin.so"
     assert_equal "$(run_value arm.map complete)" 1 complete
     fold_stacks
@@ -96,20 +96,4 @@ stacks_are_right() {
     fold_stacks
     grep -qE '^main;(.*;)?MPI_Alltoallw ' arm.folded
     run ! grep -E '^\[truncated\].*;MPI_' arm.folded
-}
-
-@test "a real kernel that refuses process_vm_readv, as qemu-user does, still gives whole stacks" {
-    CROSS_CC=gcc cross arm/stacks.c stacks
-    CROSS_CC=gcc cross arm/stacks.c plugin.so -DPLUGIN -shared -fPIC
-    CROSS_CC=gcc cross arm/no_copying.c no_copying
-    map --profile --no-mpi -o arm.map ./no_copying ./stacks "$PWD/plugin.so"
-    fold_stacks
-    assert_stack 'main;in_plugin;repeat;leaf'
-    assert_stack 'main;raise;.*on_signal;repeat;leaf'
-
-    CROSS_CC=gcc cross programs/blocks.c blocks
-    rm arm.map
-    map --profile --no-mpi -o arm.map ./no_copying ./blocks
-    fold_stacks
-    assert_stack 'main;outer;inner;.*' 750000
 }

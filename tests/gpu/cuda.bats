@@ -220,7 +220,6 @@ END
 }
 
 @test "the report advises on an idle GPU, and on transfers that outweigh kernels" {
-    with_doubles driver cupti nvml
     rules() { jq -r '[.data.advice[].rule | select(test("gpu"))] | join(" ")' run.json; }
     profile "$DOUBLES/work" idle
     assert_equal "$(rules)" idle_gpu

@@ -54,7 +54,8 @@ without_gpu() {
     profile ./probe
     assert_reason utilizationPercent "used no GPU"
     assert_equal "$(grep -c GPU run.txt)" 1 "lines about GPUs"
-    assert_equal "$(query run.map "SELECT count(*) FROM gpu_kernels, gpu_transfers")" 0
+    assert_equal "$(query run.map "SELECT count(*) FROM gpu_kernels")" 0
+    assert_equal "$(query run.map "SELECT count(*) FROM gpu_transfers")" 0
 }
 
 @test "the modules need only the C library, and export only their way in" {

@@ -1,4 +1,4 @@
-# A dynamically linked 32-bit program that needs no 32-bit C library to build.
+# A 32-bit program that exits with status 5, and needs no 32-bit C library to build.
 	.globl _start
 _start:	mov $1, %eax
 	mov $5, %ebx

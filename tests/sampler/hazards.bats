@@ -45,6 +45,19 @@ build_plugins() {
     assert_stack '^main;raises;.*;in_handler'
 }
 
+@test "a kernel that refuses process_vm_readv still gives whole stacks" {
+    build gcc no_copying.c no_copying
+    build gcc stacks.c stacks
+    build gcc stacks.c plugin.so -DPLUGIN -shared -fPIC
+    runs_well ./no_copying ./stacks "$PWD/plugin.so"
+    assert_stack '^main;in_plugin;repeat[^;]*;leaf[^;]* ' 0.05
+    assert_stack '^main;raise;.*on_signal;repeat[^;]*;leaf[^;]* ' 0.05
+
+    build gcc blocks.c blocks
+    runs_well ./no_copying ./blocks
+    assert_stack '^main;outer;inner;' 0.75
+}
+
 @test "a program that closes every descriptor keeps its own files to itself" {
     build gcc closes_descriptors.c closes_descriptors
     runs_well ./closes_descriptors
@@ -119,7 +132,7 @@ build_plugins() {
     runs_well ./own_signals raw
     assert_sampled '[unsampled]' 1.5
     perf-report -o report.txt "$MAP"
-    grep -qi 'sample' <(sed -n '/^Note/,/^$/p' report.txt)
+    assert_contains "$(sed -n '/^Note/,/^$/p' report.txt)" "No sample saw "
 }
 
 @test "small thread stacks, a small or freed sigaltstack and a deep handler do not overflow" {

@@ -64,10 +64,13 @@ assert_sampled() {
     assert_at_least "$(seconds_in "$1")" "$(awk -v s="$2" 'BEGIN { print s * 0.75 }')" "$1"
 }
 
-# assert_stack PATTERN: some stack, outermost first and joined by ";", matches.
+# assert_stack PATTERN [SECONDS]: some stack, outermost first and joined by ";", matches; and those
+# that do have at least that time.
 assert_stack() {
     map --export=stacks.folded "$MAP" 2>/dev/null
     grep -qE "$1" stacks.folded || fail "no stack like $1 in: $(cut -c-300 stacks.folded)"
+    assert_at_least "$(grep -E "$1" stacks.folded | awk '{ sum += $NF } END { print sum / 1e6 }')" \
+        "${2:-0}" "seconds in $1"
     rm stacks.folded
 }
 

@@ -17,8 +17,8 @@ setup_file() {
     common_setup_file
     "$ARM_TESTS/build" "$ARM_BUILD"
     local name protected=(-march=armv8.2-a+sve -mbranch-protection=standard)
-    cross arm/stacks.c stacks "${protected[@]}"
-    cross arm/stacks.c plugin.so -DPLUGIN -shared -fPIC "${protected[@]}"
+    cross programs/stacks.c stacks "${protected[@]}"
+    cross programs/stacks.c plugin.so -DPLUGIN -shared -fPIC "${protected[@]}"
     cross arm/team.c team -fopenmp
     cross report/kernels.c kernels
     cross programs/blocks.c blocks-O0 -O0

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "../programs/work.h"
+#include "work.h"
 
 int main(int argc, char **argv)
 {

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../programs/work.h"
+#include "work.h"
 
 #ifdef __ARM_FEATURE_SVE
 #include <arm_sve.h>
