@@ -3,8 +3,8 @@
 #define SAMPLER_GPU_HOST_H
 
 #include "sampler/gpu/backend.h"
+#include "sampler/kernel.h"
 #include "sampler/process.h"
-#include "sampler/signal/ring.h"
 
 static inline void gpu_set_flag(enum gpu_flag flag)
 {

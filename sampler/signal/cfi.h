@@ -3,7 +3,6 @@
 #ifndef SAMPLER_SIGNAL_CFI_H
 #define SAMPLER_SIGNAL_CFI_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "sampler/arch/arch.h"

@@ -1,6 +1,5 @@
 /* phases SECONDS CYCLE_SECONDS: computes, waits in MPI, does I/O and sleeps in turn, and prints
  * what its own clock saw, as "RANK NAME SECONDS". Ranks get unequal work. */
-#include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <unistd.h>
