@@ -140,6 +140,14 @@ static enum verdict check_mpi(struct check *check)
                file);
 }
 
+static enum verdict srun_failed(struct check *check)
+{
+    return say(check, ABSENT, "srun does not work here (%.600s); check on a cluster's login node",
+               *check->output ? first_line(check->output) : "it printed nothing");
+}
+
+/* Only srun knows whether Slurm has a configuration: a configless cluster's login nodes have no
+ * slurm.conf, and find their controller through DNS. */
 static enum verdict check_slurm(struct check *check)
 {
     char srun[PATH_MAX], *end;
@@ -151,9 +159,7 @@ static enum verdict check_slurm(struct check *check)
                                sizeof check->output);
     const char *version = strchr(first_line(check->output), ' ');
     if (status != 0 || !version)
-        return say(check, ABSENT,
-                   "srun does not work here (%.600s); check on a cluster's login node",
-                   check->output);
+        return srun_failed(check);
 
     unsigned long major = strtoul(version, &end, 10),
                   minor = strtoul(end + (*end == '.'), NULL, 10);
@@ -165,7 +171,10 @@ static enum verdict check_slurm(struct check *check)
                    "the plugin is built for Slurm %u.%02u, but srun is %lu.%02lu; configure with "
                    "--with-slurm=PREFIX of this Slurm, and install again",
                    built >> 16, built >> 8 & 0xff, major, minor);
-    probe_command((const char *[]){srun, "--help", NULL}, check->output, sizeof check->output);
+    status =
+        probe_command((const char *[]){srun, "--help", NULL}, check->output, sizeof check->output);
+    if (status != 0)
+        return srun_failed(check);
     if (!strstr(check->output, "--map-profile"))
         return say(check, ABSENT,
                    "%lu.%02lu does not load the plugin; use map --profile srun, or have this line "

@@ -57,3 +57,10 @@ setup_file() {
     run -0 as_user map --check
     assert_contains "$output" 'with the plugin loaded'
 }
+
+@test "--check does not blame the plugin for an srun that has no configuration" {
+    printf '%s\n' '#!/bin/sh' "[ \$1 = --version ] && exec echo $(as_user srun --version)" \
+        'echo no configuration source; exit 1' | install /dev/stdin srun
+    run -0 as_user PATH="$PWD:$PATH" map --check
+    assert_contains "$output" 'srun does not work here (no configuration source)'
+}
