@@ -6,9 +6,13 @@ load ship
 
 : "${MAP_BUILD:?set it to a build directory, or use tests/run}"
 
-@test "every tracked file is in the tarball" {
+@test "every tracked file is in the tarball, whichever parts configure found" {
     need_checkout
-    make -s -C "$MAP_BUILD" distdir distdir="$PWD/release" >make.log 2>&1 || fail "$(tail make.log)"
+    # Automake's names for what is added to EXTRA_DIST under a condition.
+    mapfile -t emptied < <(sed -n '/^EXTRA_DIST =/,/[^\\]$/p' "$MAP_BUILD/Makefile" |
+        grep -oE 'am__append_[0-9]+' | sed 's/$/=/')
+    make -s -C "$MAP_BUILD" distdir distdir="$PWD/release" "${emptied[@]}" >make.log 2>&1 ||
+        fail "$(tail make.log)"
     missing=$(comm -23 <(tracked_files) <(cd release && find . ! -type d -printf '%P\n' | sort))
     [[ -z $missing ]] || fail "add these to a Makemodule.am: $missing"
 }
