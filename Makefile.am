@@ -52,6 +52,7 @@ include launch/Makemodule.am
 include control/Makemodule.am
 include cli/Makemodule.am
 include spank/Makemodule.am
+include etc/Makemodule.am
 include contrib/map-site/Makemodule.am
 include contrib/packaging/Makemodule.am
 include tests/Makemodule.am

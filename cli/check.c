@@ -13,7 +13,7 @@
 #include "common/config.h"
 #include "common/files.h"
 #include "common/spool_format.h"
-#include "finish/util.h"
+#include "finish/directory.h"
 #include "launch/program.h"
 #include "launch/run.h"
 #include "reports/post/errand.h"
@@ -102,12 +102,7 @@ static enum verdict check_sampler(struct check *check)
     setenv(ENV_RUN_TRIAL, "1", 1);
     probe_command(command, check->output, sizeof check->output);
     bool works = directory_count(directory, "", ".map") == 1;
-    struct listing left;
-    struct error ignored;
-    listing_read(&left, directory, "", "", &ignored);
-    for (size_t i = 0; i < left.count; i++)
-        directory_remove(left.paths[i]);
-    listing_free(&left);
+    directory_remove_each(directory, "");
     directory_remove(directory);
     return works ? say(check, FINE, "profiled a test program")
                  : say(check, BROKEN, "a test program got no profile (%.600s); " REINSTALL,

@@ -8,9 +8,9 @@
 #include "common/files.h"
 #include "common/ticket.h"
 #include "common/waiting.h"
+#include "finish/directory.h"
 #include "finish/finish.h"
 #include "finish/staging.h"
-#include "finish/util.h"
 #include "launch/run.h"
 #include "launch/stand_in.h"
 

@@ -14,7 +14,6 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "finish/finish.h"
-#include "finish/util.h"
 #include "launch/stand_in.h"
 #include "merge/profile.h"
 #include "reports/serve/files.h"

@@ -38,3 +38,12 @@ void message(const char *format, ...)
     syscall(SYS_write, STDERR_FILENO, line, length);
     errno = saved_errno;
 }
+
+int error_add(int status, struct error *error, const struct error *cause)
+{
+    if (status < 0)
+        message("%s", cause->text);
+    else
+        *error = *cause;
+    return -1;
+}

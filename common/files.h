@@ -17,6 +17,7 @@ const char *path_format(char path[PATH_MAX], const char *format, ...)
 const char *path_parent(char parent[PATH_MAX], const char *path);
 
 bool path_has_suffix(const char *path, const char *suffix);
+bool path_exists(const char *path); /* a dangling link does */
 bool path_is_directory(const char *path);
 
 /* The one judge of trust: a real directory of this user's, that nobody else can write. */

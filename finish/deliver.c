@@ -10,8 +10,8 @@
 
 #include "common/files.h"
 #include "finish/choose.h"
+#include "finish/directory.h"
 #include "finish/staging.h"
-#include "finish/util.h"
 #include "merge/merge.h"
 
 static bool read_candidate(struct candidate *candidate, const char *path,
@@ -146,8 +146,7 @@ int deliver_and_judge(const char *ticket_path, const struct ticket *ticket, bool
                       struct error *error)
 {
     /* The epilogues of two jobs can come upon one dead run together. The later finds its ticket
-     * renamed or gone. The lock is on the ticket, since map-rank holds the directory's meanwhile.
-     */
+     * renamed or gone. The lock is on the ticket, since map-rank holds the directory's. */
     char path[PATH_MAX];
     int fd = open(ticket_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0 && path_has_suffix(ticket_path, TICKET_SUFFIX))

@@ -36,11 +36,7 @@ static int open_workshop(struct merger *merger, const char *scratch, struct erro
                 staging_token(merger->ticket.staging));
     const char *places[] = {scratch, "/tmp", "/dev/shm"};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        struct listing old;
-        listing_read(&old, places[i], prefix, "", error);
-        for (size_t j = 0; j < old.count; j++)
-            directory_remove(old.paths[j]);
-        listing_free(&old);
+        directory_remove_each(places[i], prefix);
         path_format(merger->workshop, "%s/%sXXXXXX", places[i], prefix);
         if (mkdtemp(merger->workshop))
             return 0;
@@ -172,7 +168,7 @@ static int merge_groups(struct merger *merger, const char *scratch, enum finish_
         for (size_t i = 0; i < staging.group_count; i++) {
             struct error cause;
             if (merge_group(merger, &staging.groups[i], staging.group_count == 1, &cause) < 0)
-                status = failure_add(status, error, &cause);
+                status = error_add(status, error, &cause);
         }
         umask(old_umask);
         directory_remove(merger->workshop);

@@ -7,11 +7,11 @@
 #include "common/files.h"
 #include "common/waiting.h"
 #include "finish/deliver.h"
+#include "finish/directory.h"
 #include "finish/finish.h"
 #include "finish/lock.h"
 #include "finish/staging.h"
 #include "finish/standby.h"
-#include "finish/util.h"
 #include "finish/visit.h"
 #include "reports/post/errand.h"
 
@@ -175,7 +175,7 @@ int finish_job_on_node(const char *spool, uint32_t job, unsigned stale_days, str
         struct error cause;
         visit.action = passes[i];
         if (visit_directories(prefix, &visit, &cause) < 0)
-            status = failure_add(status, error, &cause);
+            status = error_add(status, error, &cause);
     }
     remove_stale(spool, prefix, stale_days);
     return status;

@@ -1,5 +1,4 @@
-/* A line on a terminal that shows a long merge going on. A quick merge, or a log file, gets none.
- */
+/* A line on a terminal that shows a long merge going on. A quick one, or a log, gets none. */
 #ifndef FINISH_PROGRESS_H
 #define FINISH_PROGRESS_H
 

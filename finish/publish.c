@@ -144,8 +144,8 @@ int publish(const char *built, const struct merge_result *result, const struct t
             continue;
         if (receipt_write(receipt, ticket->staging, group, error) < 0)
             return -1;
-        if (move_unless_taken(copy, path_format(target, "%s/%s.map", directory, receipt->base)) ==
-            0)
+        path_format(target, "%s/%s.map", directory, receipt->base);
+        if (move_unless_taken(copy, target) == 0)
             return 0;
         if (errno != EEXIST)
             return error_set(error, errno, "cannot write %s: %m", target);

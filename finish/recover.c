@@ -8,8 +8,8 @@
 #include "common/config.h"
 #include "common/files.h"
 #include "finish/deliver.h"
+#include "finish/directory.h"
 #include "finish/finish.h"
-#include "finish/util.h"
 #include "finish/visit.h"
 
 /* Delivers to the working directory instead. The ticket keeps its old place unless that works. */
@@ -81,7 +81,7 @@ int finish_directory(const char *directory, struct error *error)
         if (is_run_directory(entries.paths[i]) &&
             directory_check_private(entries.paths[i], &cause) == 0 &&
             finish_one_directory(entries.paths[i], &visit, &cause) < 0)
-            status = failure_add(status, error, &cause);
+            status = error_add(status, error, &cause);
     listing_free(&entries);
     if (status == 0 && !visit.found)
         return error_set(error, ENOENT, "%s holds no unfinished profile of yours", directory);

@@ -10,7 +10,7 @@
 
 #include "common/ticket.h"
 #include "finish/choose.h"
-#include "finish/util.h"
+#include "finish/directory.h"
 
 /* How long packs may take to follow a launcher that left early, and how long a launcher may take
  * to begin merging. A run that ends normally waits out neither. */

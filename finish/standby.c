@@ -11,8 +11,8 @@
 
 #include "common/files.h"
 #include "finish/deliver.h"
+#include "finish/directory.h"
 #include "finish/finish.h"
-#include "finish/util.h"
 
 /* A promise lapses, since its host may be lost. The margin is for clocks that disagree. */
 enum {

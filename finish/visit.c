@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/files.h"
+#include "finish/directory.h"
 #include "finish/finish.h"
-#include "finish/util.h"
 
 int visit_tickets(const char *directory, struct visit *visit, struct error *error)
 {
@@ -19,7 +19,7 @@ int visit_tickets(const char *directory, struct visit *visit, struct error *erro
         if (ticket_read(tickets.paths[i], &ticket, &cause) < 0
                 ? errno != ENOENT
                 : visit->action(tickets.paths[i], &ticket, visit, &cause) < 0)
-            status = failure_add(status, error, &cause);
+            status = error_add(status, error, &cause);
     }
     listing_free(&tickets);
     return status;
@@ -33,7 +33,7 @@ int visit_directories(const char *prefix, struct visit *visit, struct error *err
         struct error cause;
         if (directory_check_private(directories.paths[i], &cause) == 0 &&
             visit_tickets(directories.paths[i], visit, &cause) < 0)
-            status = failure_add(status, error, &cause);
+            status = error_add(status, error, &cause);
     }
     listing_free(&directories);
     return status;

@@ -13,8 +13,8 @@
 
 #include "common/files.h"
 #include "finish/deliver.h"
+#include "finish/directory.h"
 #include "finish/staging.h"
-#include "finish/util.h"
 #include "launch/run.h"
 #include "launch/stand_in.h"
 

@@ -21,6 +21,7 @@
 #define HELPER MAP_PKGLIBEXECDIR "/map-finish"
 
 enum {
+    ARGUMENTS_MAX = 5,
     LIFELINE_FD = 3, /* closes when the helper ends, which wakes the parent at once */
     CANNOT_START = 127,
     REAP_MS = 1000
@@ -63,8 +64,8 @@ _Noreturn static void exec_helper(char *program, const struct identity *user,
                                   const char *const *arguments, int lifeline)
 {
     static char *const environment[] = {"PATH=/usr/bin:/bin", NULL};
-    char *argv[DOOR_ARGUMENTS_MAX + 2] = {program};
-    for (size_t i = 0; i < DOOR_ARGUMENTS_MAX && arguments[i]; i++)
+    char *argv[ARGUMENTS_MAX + 2] = {program};
+    for (size_t i = 0; i < ARGUMENTS_MAX && arguments[i]; i++)
         argv[i + 1] = (char *)arguments[i];
     sigset_t none;
     sigemptyset(&none);

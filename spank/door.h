@@ -6,10 +6,6 @@
 
 #include "common/error.h"
 
-enum {
-    DOOR_ARGUMENTS_MAX = 5
-};
-
 struct identity {
     uid_t uid;
     gid_t gid;

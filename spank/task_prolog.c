@@ -32,15 +32,10 @@ static void remove_sampler(void)
 
 void task_prolog_spare(spank_t spank)
 {
-    char **environment = NULL;
-    spank_get_item(spank, S_JOB_ENV, &environment);
-    for (; environment && *environment; environment++) {
-        size_t size = strlen(*environment) + 1;
-        if (strncmp(*environment, PREFIX, strlen(PREFIX)) == 0 && size <= sizeof expected) {
-            entry = *environment;
-            memcpy(expected, entry, size);
-            pthread_atfork(NULL, NULL, remove_sampler);
-            return;
-        }
-    }
+    const char *value = job_getenv(spank, "LD_PRELOAD");
+    if (!value || strlen(PREFIX) + strlen(value) >= sizeof expected)
+        return;
+    entry = (char *)value - strlen(PREFIX);
+    memcpy(expected, entry, strlen(entry) + 1);
+    pthread_atfork(NULL, NULL, remove_sampler);
 }

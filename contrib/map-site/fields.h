@@ -23,7 +23,7 @@ struct field {
     double most;
 };
 
-#define FIELD_WHOLE_MAX 9e15
+#define FIELD_WHOLE_MAX 9e15 /* a double holds every whole number up to here */
 
 /* What names a job, in a lease and in a summary. */
 /* clang-format off */

@@ -3,8 +3,8 @@
 #define OWNER "SELECT uid FROM leases WHERE id = :id"
 #define FAMILY_OF "SELECT family FROM leases WHERE id = :id"
 #define FAMILY_TO_JOIN                                                                             \
-    "SELECT coalesce((SELECT family FROM leases WHERE id = :within AND uid = :uid), :id) AS "      \
-    "family"
+    "SELECT coalesce((SELECT family FROM leases WHERE id = :within AND uid = :uid), :id)"          \
+    " AS family"
 #define FAMILY_HOLDING                                                                             \
     "SELECT max(sum(id = family), sum(id != family)) AS seats,"                                    \
     " max(sum((id = family) * tokens), sum((id != family) * tokens)) AS tokens"                    \

@@ -5,8 +5,8 @@
 #define FIGURES                                                                                    \
     "SELECT *, :seat_limit AS seat_limit, :token_limit AS token_limit,"                            \
     " (SELECT count(*) FROM leases) AS leases,"                                                    \
-    " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) AS bytes FROM "     \
-    "state"
+    " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) AS bytes"           \
+    " FROM state"
 
 /* A figure that is NULL is left out. */
 static const struct {

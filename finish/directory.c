@@ -1,11 +1,10 @@
-#include "finish/util.h"
+#include "finish/directory.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/files.h"
@@ -95,17 +94,12 @@ void directory_remove(const char *directory)
     }
 }
 
-bool path_exists(const char *path)
+void directory_remove_each(const char *parent, const char *prefix)
 {
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
-int failure_add(int status, struct error *error, const struct error *cause)
-{
-    if (status < 0)
-        message("%s", cause->text);
-    else
-        *error = *cause;
-    return -1;
+    struct listing listing;
+    struct error ignored;
+    listing_read(&listing, parent, prefix, "", &ignored);
+    for (size_t i = 0; i < listing.count; i++)
+        directory_remove(listing.paths[i]);
+    listing_free(&listing);
 }

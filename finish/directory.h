@@ -1,10 +1,8 @@
-/* Listing and removing, for the rest of finish/. */
-#ifndef FINISH_UTIL_H
-#define FINISH_UTIL_H
+/* Listing and removing what a directory holds. */
+#ifndef FINISH_DIRECTORY_H
+#define FINISH_DIRECTORY_H
 
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 #include "common/error.h"
 
@@ -24,9 +22,7 @@ void directory_remove_files(const char *directory, const char *prefix, const cha
 /* Removes a private directory of the user's and the files in it. */
 void directory_remove(const char *directory);
 
-bool path_exists(const char *path);
-
-/* Keeps the first of several failures in `error` and prints the others. Returns -1. */
-int failure_add(int status, struct error *error, const struct error *cause);
+/* The same for each directory in `parent` whose name begins so. */
+void directory_remove_each(const char *parent, const char *prefix);
 
 #endif
