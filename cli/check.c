@@ -11,12 +11,12 @@
 #include "cli/elf_facts.h"
 #include "cli/probe.h"
 #include "common/config.h"
+#include "common/errand.h"
 #include "common/files.h"
 #include "common/spool_format.h"
 #include "finish/directory.h"
 #include "launch/program.h"
 #include "launch/run.h"
-#include "reports/post/errand.h"
 
 #define PLUGIN MAP_PKGLIBDIR "/spank_map.so"
 #define REINSTALL "run make install again"

@@ -12,6 +12,7 @@
 #include "cli/launch_line.h"
 #include "common/config.h"
 #include "common/destination.h"
+#include "common/errand.h"
 #include "common/files.h"
 #include "common/number.h"
 #include "common/preload.h"
@@ -19,7 +20,6 @@
 #include "launch/program.h"
 #include "launch/run.h"
 #include "launch/stand_in.h"
-#include "reports/post/errand.h"
 
 struct plan {
     struct launch_line line;

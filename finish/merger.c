@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/errand.h"
 #include "common/files.h"
 #include "common/waiting.h"
 #include "finish/finish.h"
@@ -18,7 +19,6 @@
 #include "finish/staging.h"
 #include "finish/standby.h"
 #include "merge/merge.h"
-#include "reports/post/errand.h"
 
 struct merger {
     struct ticket ticket;

@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/errand.h"
 #include "common/files.h"
 #include "common/waiting.h"
 #include "finish/deliver.h"
@@ -13,7 +14,6 @@
 #include "finish/staging.h"
 #include "finish/standby.h"
 #include "finish/visit.h"
-#include "reports/post/errand.h"
 
 #define SECONDS_PER_DAY 86400.0
 

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "reports/post/errand.h"
+#include "common/errand.h"
 
 #define HELPER MAP_PKGLIBEXECDIR "/map-finish"
 

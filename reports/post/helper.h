@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "reports/post/errand.h"
+#include "common/errand.h"
 
 /* Whoever gave the errand may have stopped listening. `words` may be NULL. */
 void helper_reply(enum errand_outcome outcome, bool is_last, const struct error *words);

@@ -11,7 +11,7 @@
 
 #include "common/files.h"
 #include "common/hash.h"
-#include "reports/post/patience.h"
+#include "common/patience.h"
 
 #define BELOW_HOME "/.local/state/map-profile/outbox"
 

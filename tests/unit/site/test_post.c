@@ -13,10 +13,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/errand.h"
 #include "common/files.h"
-#include "reports/post/errand.h"
+#include "common/patience.h"
 #include "reports/post/outbox.h"
-#include "reports/post/patience.h"
 
 static struct site_link site;
 static struct error error;

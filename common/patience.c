@@ -1,4 +1,4 @@
-#include "reports/post/patience.h"
+#include "common/patience.h"
 
 #include <fcntl.h>
 #include <stdint.h>

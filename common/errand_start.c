@@ -5,8 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/errand.h"
 #include "common/files.h"
-#include "reports/post/errand.h"
 
 enum {
     CHECK_MS = 8000

@@ -1,8 +1,8 @@
 /* Only map-post speaks to the site. Others hand it one errand over a socket, and wait for its reply
  * no longer than the job's patience lasts: no stall in DNS, MUNGE, TLS or the site can hold them.
  * This side needs only the C library, and runs as the user. */
-#ifndef REPORTS_POST_ERRAND_H
-#define REPORTS_POST_ERRAND_H
+#ifndef COMMON_ERRAND_H
+#define COMMON_ERRAND_H
 
 #include <limits.h>
 #include <stdbool.h>

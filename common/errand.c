@@ -1,4 +1,4 @@
-#include "reports/post/errand.h"
+#include "common/errand.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "reports/post/patience.h"
+#include "common/patience.h"
 
 void errand_hand_over(int line, const struct errand *errand)
 {

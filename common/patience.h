@@ -1,7 +1,7 @@
 /* A job waits less than 2 s in all for a site that fails it, however many steps and processes it
  * has. They add up their fruitless waits in a small file on the host's own storage. */
-#ifndef REPORTS_POST_PATIENCE_H
-#define REPORTS_POST_PATIENCE_H
+#ifndef COMMON_PATIENCE_H
+#define COMMON_PATIENCE_H
 
 #include <limits.h>
 #include <stdbool.h>
