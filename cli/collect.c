@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 
 #include "common/files.h"
+#include "common/process.h"
 #include "common/ticket.h"
 #include "common/waiting.h"
 #include "finish/directory.h"
 #include "finish/finish.h"
 #include "finish/staging.h"
 #include "launch/run.h"
-#include "launch/stand_in.h"
 
 struct owing {
     size_t count;
@@ -65,7 +65,7 @@ static void sweep_by_srun(const char *staging, const struct config *config)
     /* clang-format on */
     setenv(ENV_RUN_STAGING, staging, 1);
     if (owing.count > 0 && owing.hosts)
-        stand_in_helper(command, config->hook_timeout, -1);
+        process_run_helper(command, config->hook_timeout, -1);
     free(owing.hosts);
 }
 

@@ -16,6 +16,7 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/preload.h"
+#include "common/process.h"
 #include "common/withdraw.h"
 #include "launch/program.h"
 #include "launch/run.h"
@@ -103,7 +104,7 @@ static _Noreturn void become_launcher(void *context)
             run_use_task_prolog();
     }
     execvp(plan->line.words[0], plan->line.words);
-    stand_in_exec_failed(plan->line.words[0]);
+    process_exec_failed(plan->line.words[0]);
 }
 
 static _Noreturn void become_plain_launcher(void *context)
@@ -112,7 +113,7 @@ static _Noreturn void become_plain_launcher(void *context)
     char **words = plan->line.words + plan->line.is_alone; /* without map-rank */
     leave_enclosing_run();
     execvp(words[0], words);
-    stand_in_exec_failed(words[0]);
+    process_exec_failed(words[0]);
 }
 
 /* False if the site refused. */

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "launch/stand_in.h"
+#include "common/process.h"
 
 enum {
     COMMAND_SECONDS = 30
@@ -19,7 +19,7 @@ int probe_command(const char *const *command, char *output, size_t size)
         dup2(file, STDERR_FILENO);
         alarm(COMMAND_SECONDS);
         execvp(command[0], (char *const *)command);
-        stand_in_exec_failed(command[0]);
+        process_exec_failed(command[0]);
     }
     if (pid > 0)
         waitpid(pid, &status, 0);

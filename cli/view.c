@@ -13,6 +13,7 @@
 #include "cli/map_options.h"
 #include "common/files.h"
 #include "common/number.h"
+#include "common/process.h"
 #include "finish/finish.h"
 #include "launch/stand_in.h"
 #include "merge/profile.h"
@@ -116,7 +117,7 @@ static const char *profile_program(const char **values, char **operands, int *st
     }
     if (!profile)
         stand_in_end(ending);
-    *status = stand_in_shell_status(ending);
+    *status = process_shell_status(ending);
     dup2(output, STDOUT_FILENO);
     umask(mask);
     sigprocmask(SIG_SETMASK, &signals, NULL);

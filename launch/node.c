@@ -12,11 +12,11 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/process.h"
 #include "finish/deliver.h"
 #include "finish/directory.h"
 #include "finish/staging.h"
 #include "launch/run.h"
-#include "launch/stand_in.h"
 
 #define PRESENCE_NAME "presence"
 #define TICKET_DELIVERED "run" DELIVERED_SUFFIX
@@ -84,7 +84,7 @@ static void pack(const struct node *node, int gate)
     snprintf(step, sizeof step, "%" PRIu32, ticket.step);
     const char *command[] = {
         (RUN_FINISH_HELPER), "step", path_parent(spool, node->directory), job, step, NULL};
-    if (stand_in_helper(command, node->timeout, gate) == 0 && path_exists(delivered)) {
+    if (process_run_helper(command, node->timeout, gate) == 0 && path_exists(delivered)) {
         unlink(owing_path(path, &ticket)); /* first, or it could be the next directory's */
         directory_remove(node->directory);
     }
@@ -112,7 +112,7 @@ static _Noreturn void be_watchman(struct node *node)
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
     signal(SIGCHLD, SIG_DFL);
-    stand_in_detach("watchman", -1);
+    process_detach("watchman", -1);
     do {
         node->presence = presence_open(node->directory, 0);
         if (fcntl(node->presence, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) < 0)

@@ -17,6 +17,7 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/preload.h"
+#include "common/process.h"
 #include "launch/node.h"
 #include "launch/program.h"
 #include "launch/run.h"
@@ -88,7 +89,7 @@ static int join_run(struct rank *rank, const struct config *config, struct error
 static _Noreturn void run_plain(const struct rank *rank)
 {
     execvp(rank->file, rank->arguments);
-    stand_in_exec_failed(rank->file);
+    process_exec_failed(rank->file);
 }
 
 static _Noreturn void run_sampled(void *context)
@@ -166,7 +167,7 @@ int main(int argc, char **argv)
         rank.arguments = argv + 4;
     } else if (!program_find_in(rank.file, argv[1], getenv("OMPI_exec_path")) &&
                program_find(rank.file, argv[1], &error) < 0) {
-        stand_in_exec_failed(argv[1]);
+        process_exec_failed(argv[1]);
     }
     run(&rank, &config);
 }

@@ -17,20 +17,6 @@ bool stand_in_was_told_to_end(void);
 /* Drops any Ctrl-C so far, and lets the next one end this process. */
 void stand_in_allow_interrupt(void);
 
-/* What a shell would give as $?. */
-int stand_in_shell_status(int wait_status);
-
 _Noreturn void stand_in_end(int wait_status);
-
-/* Says why exec has just failed, and exits as a shell would. */
-_Noreturn void stand_in_exec_failed(const char *program);
-
-/* In a forked helper: takes this name, so that whoever kills its parent by name misses it, and
- * gives up every descriptor but `kept`, so that nobody waits for it to close a pipe. */
-void stand_in_detach(const char *name, int kept);
-
-/* Runs a command without stdin and stdout, and returns its wait status, or -1. SIGALRM ends it
- * after `seconds`. It inherits the descriptor `kept` (or -1) despite close-on-exec. */
-int stand_in_helper(const char *const *command, unsigned seconds, int kept);
 
 #endif

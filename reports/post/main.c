@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "launch/stand_in.h"
+#include "common/process.h"
 #include "reports/post/exchange.h"
 #include "reports/post/helper.h"
 #include "reports/post/outbox.h"
@@ -76,7 +76,7 @@ static void detach(void)
     sigprocmask(SIG_SETMASK, &all_but_alarm, NULL);
     signal(SIGALRM, SIG_DFL);
     setsid();
-    stand_in_detach("map-post", ERRAND_LINE_FD);
+    process_detach("map-post", ERRAND_LINE_FD);
     if (chdir("/") < 0)
         _exit(1);
 }

@@ -16,8 +16,8 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/number.h"
+#include "common/process.h"
 #include "common/waiting.h"
-#include "launch/stand_in.h"
 
 enum {
     GRACE_SECONDS = 5,       /* from SIGTERM to SIGKILL */
@@ -87,7 +87,7 @@ static _Noreturn void become_program(char **words, const sigset_t *mask)
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     sigprocmask(SIG_SETMASK, mask, NULL);
     execv(words[0], words);
-    stand_in_exec_failed(words[0]);
+    process_exec_failed(words[0]);
 }
 
 /* Returns the leader's wait status. */
@@ -148,5 +148,5 @@ int main(int argc, char **argv)
             break;
         kill_descendants(seconds_now() - start < GRACE_SECONDS);
     }
-    return stand_in_shell_status(status);
+    return process_shell_status(status);
 }
