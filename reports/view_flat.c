@@ -1,112 +1,8 @@
 /* The views that add up the stacks by one property: function, line, library or MPI call. */
 #include <stdlib.h>
 
+#include "reports/flat.h"
 #include "reports/lookup.h"
-#include "reports/view.h"
-
-/* Every flat view starts with these. */
-#define SHARE_COLUMNS                                                                              \
-    {"Self", NULL, 0, 0}, {"Total", NULL, 0, 0}, {"Over time", NULL, 0, COLUMN_OPTIONAL},          \
-    {                                                                                              \
-        "Self time", NULL, 0, COLUMN_OPTIONAL                                                      \
-    }
-enum {
-    CELL_SELF,
-    CELL_TOTAL,
-    CELL_SPARKLINE,
-    CELL_SECONDS,
-    CELL_OWN
-};
-
-struct grouping {
-    size_t count;
-    uint32_t *group_of; /* see breakdown_group(); all PROFILE_NONE at first */
-    uint32_t *owner_of;
-};
-
-struct flat_view {
-    struct table_form form;
-    void (*group)(struct view_state *view, struct grouping *grouping);
-    void (*describe)(struct view_state *view, uint32_t group, struct value *cells);
-    bool (*shows_idle)(const struct view_state *view, uint32_t group); /* may be NULL */
-};
-
-static uint32_t *unassigned(struct pool *pool, size_t count)
-{
-    uint32_t *indexes = pool_array(pool, count, sizeof *indexes);
-    for (size_t i = 0; indexes && i < count; i++)
-        indexes[i] = PROFILE_NONE;
-    return indexes;
-}
-
-static int compare_times(const void *left, const void *right, void *context)
-{
-    const struct group_time *a = (const struct group_time *)context + *(const uint32_t *)left;
-    const struct group_time *b = (const struct group_time *)context + *(const uint32_t *)right;
-    if (a->self != b->self)
-        return a->self > b->self ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-static int fill_rows(struct view_state *view, const struct flat_view *flat,
-                     const struct grouping *grouping, struct group_time *times, struct error *error)
-{
-    uint32_t *order = pool_array(&view->pool, grouping->count, sizeof *order);
-    uint32_t *row_of_group = unassigned(&view->pool, grouping->count);
-    uint32_t *row_of_node = unassigned(&view->pool, view->profile->node_count);
-    if (!order || !row_of_group || !row_of_node)
-        return pool_check(&view->pool, error);
-
-    size_t count = 0;
-    for (uint32_t group = 0; group < grouping->count; group++)
-        if (times[group].total > 0 || (flat->shows_idle && flat->shows_idle(view, group)))
-            order[count++] = group;
-    qsort_r(order, count, sizeof *order, compare_times, times);
-    view_open_table(view, &flat->form, count);
-
-    for (uint32_t row = 0; row < view->table.capacity; row++)
-        row_of_group[order[row]] = row;
-    for (size_t node = 0; node < view->profile->node_count; node++)
-        if (grouping->owner_of[node] != PROFILE_NONE)
-            row_of_node[node] = row_of_group[grouping->owner_of[node]];
-    const struct sparkline *sparklines = sparklines_gather(view, row_of_node, error);
-    if (!sparklines)
-        return -1;
-
-    for (size_t row = 0; row < view->table.capacity; row++) {
-        const struct group_time *time = &times[order[row]];
-        struct value cells[TABLE_COLUMNS_MAX] = {
-            [CELL_SELF] = value_percent(time->self, view->seconds),
-            [CELL_TOTAL] = value_percent(time->total, view->seconds),
-            [CELL_SECONDS] = value_number(UNIT_SECONDS, time->self),
-            [CELL_SPARKLINE] = sparkline_draw(view, &sparklines[row], 0),
-        };
-        flat->describe(view, order[row], cells);
-        table_add(&view->table, cells);
-    }
-    return 0;
-}
-
-static int fill(struct view_state *view, const struct flat_view *flat, struct error *error)
-{
-    struct grouping grouping = {.group_of = unassigned(&view->pool, view->profile->node_count)};
-    if (!grouping.group_of)
-        return pool_check(&view->pool, error);
-    struct breakdown breakdown;
-    if (breakdown_init(&breakdown, &view->pool, view->profile, &view->options->selection, error))
-        return -1;
-    view->seconds = breakdown.seconds;
-
-    grouping.owner_of = grouping.group_of;
-    flat->group(view, &grouping);
-    if (!grouping.owner_of || view->pool.failed)
-        return pool_check(&view->pool, error);
-    struct group_time *times =
-        breakdown_group(&breakdown, grouping.group_of, grouping.owner_of, grouping.count);
-    return times ? fill_rows(view, flat, &grouping, times, error) : pool_check(&view->pool, error);
-}
 
 static void group_functions(struct view_state *view, struct grouping *grouping)
 {
@@ -131,7 +27,7 @@ int view_functions(struct view_state *view, struct error *error)
         .group = group_functions,
         .describe = describe_function,
     };
-    return fill(view, &flat, error);
+    return flat_view_fill(view, &flat, error);
 }
 
 static int compare_places(const void *left, const void *right, void *nodes)
@@ -153,7 +49,7 @@ static void group_lines(struct view_state *view, struct grouping *grouping)
     uint32_t *sorted = pool_array(&view->pool, profile->node_count, sizeof *sorted);
     const uint32_t *call_of = lookup_calls(&view->pool, profile);
     uint32_t *calling_line = pool_array(&view->pool, profile->node_count, sizeof *calling_line);
-    grouping->owner_of = unassigned(&view->pool, profile->node_count);
+    grouping->owner_of = flat_unassigned(&view->pool, profile->node_count);
     if (!sorted || !call_of || !calling_line || !grouping->owner_of)
         return;
     grouping->count = profile->node_count;
@@ -201,7 +97,7 @@ int view_lines(struct view_state *view, struct error *error)
         .group = group_lines,
         .describe = describe_line,
     };
-    if (fill(view, &flat, error) != 0)
+    if (flat_view_fill(view, &flat, error) != 0)
         return -1;
     for (size_t i = 0; i < view->profile->library_count; i++)
         if (!view->profile->libraries[i].has_lines && !view->profile->libraries[i].is_runtime)
@@ -249,7 +145,7 @@ int view_libraries(struct view_state *view, struct error *error)
         .group = group_libraries,
         .describe = describe_library,
     };
-    return fill(view, &flat, error);
+    return flat_view_fill(view, &flat, error);
 }
 
 static void group_mpi_calls(struct view_state *view, struct grouping *grouping)
@@ -299,5 +195,5 @@ int view_mpi(struct view_state *view, struct error *error)
     };
     if (!selection_is_all(&view->options->selection))
         view->footnote = "Calls and bytes are counted only for the whole run.";
-    return fill(view, &flat, error);
+    return flat_view_fill(view, &flat, error);
 }
