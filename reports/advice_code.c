@@ -1,5 +1,4 @@
 /* Advice on the program's own code: how it was built, its loops, and its memory. */
-#include <math.h>
 
 #include "reports/advice.h"
 #include "reports/growth.h"
@@ -78,8 +77,7 @@ struct advice advice_scalar_loops(struct report *report)
             &report->pool,
             "%s spends %.0f%% of its time in floating-point arithmetic on one number at a time. If "
             "its loops can use vectors, that might save about %s. Build it with -O3 -march=native, "
-            "and "
-            "ask the compiler what holds it back (GCC: -fopt-info-vec-missed).",
+            "and ask the compiler what holds it back (GCC: -fopt-info-vec-missed).",
             place_name(&report->pool, report->profile, site), 100 * share,
             advice_part_of_run(report, saving)),
         .seconds = saving,
@@ -120,25 +118,23 @@ struct advice advice_memory_growth(struct report *report)
 {
     const struct profile *profile = report->profile;
     struct pool *pool = &report->pool;
-    struct growth growth = growth_find(profile);
+    double rate = growth_rate(profile);
     const struct profile_rank *rank = lookup_largest_rank(profile);
-    if (growth.bytes_per_second == 0 || !rank)
+    if (rate == 0 || !rank)
         return (struct advice){0};
 
     const struct profile_host *host = &profile->hosts[rank->host];
     double free_bytes = (double)host->memory_bytes - host->peak_rss_bytes;
-    const char *outlook =
-        free_bytes > 0
-            ? pool_format(pool, " That alone would fill its node in another %s.",
-                          value_phrase(pool, UNIT_SECONDS, free_bytes / growth.bytes_per_second))
-            : "";
+    const char *outlook = free_bytes > 0
+                              ? pool_format(pool, " That alone would fill its node in another %s.",
+                                            value_phrase(pool, UNIT_SECONDS, free_bytes / rate))
+                              : "";
     return (struct advice){
         .text = pool_format(pool,
                             "Memory grows all through the run, by %s in the largest process: rank "
                             "%u reached %s.%s If it should not, look for a leak with "
                             "-fsanitize=leak or heaptrack.",
-                            value_phrase(pool, UNIT_BYTES_PER_SECOND, growth.bytes_per_second),
-                            rank->rank,
+                            value_phrase(pool, UNIT_BYTES_PER_SECOND, rate), rank->rank,
                             value_phrase(pool, UNIT_BYTES, (double)rank->peak_rss_bytes), outlook),
         .is_warning = true};
 }

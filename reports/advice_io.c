@@ -33,15 +33,15 @@ static double bytes_of(const struct profile_io_file *file)
     return (double)file->bytes_read + (double)file->bytes_written;
 }
 
-static bool is_path(const struct profile_io_file *file)
+/* As advice calls it. NULL for a pipe, a socket or input. */
+static const char *storage_name(const struct profile_io_file *file)
 {
-    return file->path[0] != '[';
-}
-
-static bool is_storage(const struct profile_io_file *file)
-{
-    return is_path(file) || strcmp(file->path, "[other files]") == 0 ||
-           strcmp(file->path, "[stdout]") == 0 || strcmp(file->path, "[stderr]") == 0;
+    static const char *const others[][2] = {
+        {"[other files]", "many files"}, {"[stdout]", "stdout"}, {"[stderr]", "stderr"}};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (strcmp(file->path, others[i][0]) == 0)
+            return others[i][1];
+    return file->path[0] == '[' ? NULL : basename(file->path);
 }
 
 static bool is_metadata(const struct profile_call *call)
@@ -68,7 +68,7 @@ static struct io_time io_time_of(const struct report *report)
     for (size_t i = 0; i < profile->io_file_count; i++) {
         const struct profile_io_file *file = &profile->io_files[i];
         double size = ratio(bytes_of(file), requests_of(file));
-        if (!is_storage(file)) {
+        if (!storage_name(file)) {
             data -= file->seconds;
         } else if (requests_of(file) >= FREQUENT_MIN && size < REQUEST_AS_BYTES) {
             time.small += file->seconds * REQUEST_AS_BYTES / (REQUEST_AS_BYTES + size);
@@ -133,14 +133,6 @@ static struct code_site where_called(struct report *report, enum call_kind kind)
     return place_heaviest(&report->pool, profile, self);
 }
 
-static const char *name_of(struct pool *pool, const struct profile_io_file *file)
-{
-    if (is_path(file))
-        return pool_format(pool, "%.100s", basename(file->path));
-    return file->path[1] == 'o' ? "many files"
-                                : pool_format(pool, "%.*s", (int)strlen("stdout"), file->path + 1);
-}
-
 struct advice advice_io_metadata(struct report *report)
 {
     struct pool *pool = &report->pool;
@@ -173,8 +165,8 @@ struct advice advice_small_io(struct report *report)
     struct advice advice = claim(report, time.small);
     advice.site = where_called(report, CALLS_SMALL);
     advice.text = pool_format(
-        pool, "The program %s %s %s times, %s at a time%s. %s would save %s.",
-        writes ? "writes to" : "reads from", name_of(pool, file),
+        pool, "The program %s %.100s %s times, %s at a time%s. %s would save %s.",
+        writes ? "writes to" : "reads from", storage_name(file),
         value_phrase(pool, UNIT_COUNT, count), value_phrase(pool, UNIT_BYTES, ratio(bytes, count)),
         place_phrase(pool, report->profile, ", in ", advice.site),
         writes ? "Writing large blocks, and flushing seldom," : "Reading large blocks",
@@ -203,9 +195,9 @@ struct advice advice_bulk_io(struct report *report)
     bool writes = file->bytes_written >= file->bytes_read;
     advice.site = where_called(report, CALLS_BULK);
     advice.text = pool_format(
-        pool, "%s %s %s %s %s%s. %s would save %s.", who, writes ? "writes" : "reads",
+        pool, "%s %s %s %s %.100s%s. %s would save %s.", who, writes ? "writes" : "reads",
         value_phrase(pool, UNIT_BYTES, (double)(writes ? file->bytes_written : file->bytes_read)),
-        writes ? "to" : "from", name_of(pool, file),
+        writes ? "to" : "from", storage_name(file),
         place_phrase(pool, profile, ", in ", advice.site), remedy,
         advice_saving(report, advice.seconds));
     return advice;

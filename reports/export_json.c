@@ -5,7 +5,6 @@
 #include "reports/exporter.h"
 #include "reports/instructions.h"
 #include "reports/json.h"
-#include "reports/text.h"
 #include "reports/value.h"
 
 /* Each is a percentage of the main thread's time. */
@@ -35,13 +34,6 @@ struct exporter {
 static json_t *put(struct exporter *exporter, const char *path, json_t *value)
 {
     return document_put(&exporter->document, exporter->document.root, path, value);
-}
-
-static json_t *text(const char *raw)
-{
-    char clean[TEXT_BYTES_MAX];
-    text_clean_into(clean, raw);
-    return json_string(clean);
 }
 
 /* To a thousandth, which keeps the file small. */
@@ -96,17 +88,17 @@ static void put_totals(struct exporter *exporter)
 static void put_info(struct exporter *exporter)
 {
     const struct profile_run *run = &exporter->profile->run;
-    put(exporter, "info.command_line", text(run->command));
-    put(exporter, "info.start_time", text(run->start_time));
+    put(exporter, "info.command_line", document_text(run->command));
+    put(exporter, "info.start_time", document_text(run->start_time));
     put(exporter, "info.runtime",
         json_integer((json_int_t)value_number(UNIT_COUNT, run->seconds * 1000).number));
     put(exporter, "info.number_of_processes", json_integer(run->processes));
     put(exporter, "info.number_of_nodes", json_integer(run->nodes));
     put(exporter, "info.complete", json_boolean(run->complete));
-    put(exporter, "info.ranks_missing", text(run->ranks_missing));
+    put(exporter, "info.ranks_missing", document_text(run->ranks_missing));
     json_t *notes = put(exporter, "info.notes", json_array());
     for (size_t i = 0; i < exporter->profile->note_count; i++)
-        document_append(&exporter->document, notes, text(exporter->profile->notes[i]));
+        document_append(&exporter->document, notes, document_text(exporter->profile->notes[i]));
     put_totals(exporter);
 }
 
@@ -178,7 +170,8 @@ static void put_instructions(struct exporter *exporter, json_t *absent)
     struct profile_spread *slots = pool_array(exporter->pool, profile->slot_count, sizeof *slots);
     for (size_t i = 0; slots && i < sizeof instruction_metrics / sizeof *instruction_metrics; i++) {
         if (reason) {
-            document_put(&exporter->document, absent, instruction_metrics[i].name, text(reason));
+            document_put(&exporter->document, absent, instruction_metrics[i].name,
+                         document_text(reason));
             continue;
         }
         for (size_t slot = 0; slot < profile->slot_count; slot++)
@@ -203,7 +196,7 @@ static void put_samples(struct exporter *exporter)
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         const char *reason = profile->metric[metric].absent;
         if (reason)
-            document_put(document, absent, metric_table[metric].name, text(reason));
+            document_put(document, absent, metric_table[metric].name, document_text(reason));
         else
             /* A counter becomes a rate, since the windows of two profiles differ in width. */
             put_series(exporter, metric_table[metric].name, metric_table[metric].unit,

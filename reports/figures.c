@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const section_kind_names[] = {
+    [SECTION_HEADER] = "header", [SECTION_NOTICE] = "notice", [SECTION_OVERVIEW] = "overview",
+    [SECTION_PANEL] = "panel",   [SECTION_WIDE] = "wide",
+};
+
 static const struct {
     void (*fill)(struct section *section);
     const char *title;
@@ -145,6 +150,11 @@ bool section_is_shown(const struct section *section)
     for (size_t i = 0; i < section->table_count; i++)
         shown |= section->tables[i].row_count > 0;
     return shown;
+}
+
+bool section_is_prose(const struct section *section)
+{
+    return section->kind == SECTION_HEADER || section->kind == SECTION_NOTICE;
 }
 
 const struct row *figures_find(const struct report *report, const char *key)

@@ -17,6 +17,9 @@ enum section_kind {
     SECTION_WIDE
 };
 
+/* A class in HTML, and `kind` in the viewer's payload. */
+extern const char *const section_kind_names[];
+
 /* X(name, kind, title, category), in the order shown. section_NAME() fills each; one that stays
  * empty is left out. */
 #define SECTIONS(X)                                                                                \
@@ -129,6 +132,9 @@ struct balance figures_balance(const struct profile *profile);
 /* For the layouts */
 
 bool section_is_shown(const struct section *section);
+
+/* Whether its rows hold phrases, and not figures to align. */
+bool section_is_prose(const struct section *section);
 
 /* The key must be one that every report has. */
 const struct row *figures_find(const struct report *report, const char *key);

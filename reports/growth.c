@@ -22,23 +22,22 @@ static double floor_of_part(const struct profile *profile, size_t part)
     return least;
 }
 
-struct growth growth_find(const struct profile *profile)
+double growth_rate(const struct profile *profile)
 {
     if (profile->metric[METRIC_RSS].absent || profile->slot_count <= PARTS ||
         profile->run.seconds < SECONDS_MIN)
-        return (struct growth){0};
-    struct growth growth = {0, floor_of_part(profile, 1), floor_of_part(profile, PARTS - 1)};
-    double grown = growth.to_bytes - growth.from_bytes;
-    if (grown < fmax(GROWN_BYTES_MIN, GROWN_FRACTION_MIN * growth.from_bytes))
-        return (struct growth){0};
+        return 0;
+    double start = floor_of_part(profile, 1);
+    double grown = floor_of_part(profile, PARTS - 1) - start;
+    if (grown < fmax(GROWN_BYTES_MIN, GROWN_FRACTION_MIN * start))
+        return 0;
 
     const size_t steps = PARTS - 2;
     for (size_t part = 2; part < PARTS; part++)
         if (floor_of_part(profile, part) - floor_of_part(profile, part - 1) <
             STEP_FRACTION_MIN * grown / (double)steps)
-            return (struct growth){0};
+            return 0;
     size_t slots =
         (PARTS - 1) * (profile->slot_count - 1) / PARTS - (profile->slot_count - 1) / PARTS;
-    growth.bytes_per_second = grown / ((double)slots * profile->slot_seconds);
-    return growth;
+    return grown / ((double)slots * profile->slot_seconds);
 }

@@ -4,15 +4,9 @@
 
 #include "merge/profile.h"
 
-/* Of whichever process is the largest at each moment. Zeros unless it grew steadily. */
-struct growth {
-    double bytes_per_second;
-    double from_bytes;
-    double to_bytes;
-};
-
-/* Allocating at the start, in one step or for a while does not count: memory must rise through
- * every part of the run but the first. */
-struct growth growth_find(const struct profile *profile);
+/* Bytes a second, of whichever process is the largest at each moment. 0 unless memory rose through
+ * every part of the run but the first: allocating at the start, in one step or for a while does not
+ * count. */
+double growth_rate(const struct profile *profile);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "reports/text.h"
+
 enum {
     FORMAT_VERSION = 1,
     SIGNIFICANT_DIGITS = 15
@@ -35,6 +37,15 @@ json_t *document_append(struct document *document, json_t *array, json_t *value)
         return value;
     document->failed = true;
     return NULL;
+}
+
+json_t *document_text(const char *raw)
+{
+    if (!raw)
+        return json_null();
+    char clean[TEXT_BYTES_MAX];
+    text_clean_into(clean, raw);
+    return json_string(clean);
 }
 
 int document_finish(struct document *document, size_t jansson_flags, FILE *out)

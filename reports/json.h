@@ -19,6 +19,9 @@ struct document document_create(const char *format);
 json_t *document_put(struct document *document, json_t *object, const char *path, json_t *value);
 json_t *document_append(struct document *document, json_t *array, json_t *value);
 
+/* A string of the user's bytes, made clean; null for NULL. NULL if memory ran out. */
+json_t *document_text(const char *raw);
+
 /* Prints and frees it. -1 if memory ran out. */
 int document_finish(struct document *document, size_t jansson_flags, FILE *out);
 

@@ -1,5 +1,4 @@
 /* One record for each figure, under the keys of the JSON report, quoted as in RFC 4180. */
-#include <string.h>
 
 #include "reports/layout.h"
 #include "reports/text.h"

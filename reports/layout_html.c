@@ -69,7 +69,7 @@ static void print_row(const struct page *page, const struct row *row, bool prose
 
 static void print_rows(const struct page *page, const struct section *section)
 {
-    bool prose = section->kind == SECTION_HEADER || section->kind == SECTION_NOTICE;
+    bool prose = section_is_prose(section);
     fprintf(page->out, "<table class=\"%s\">\n", prose ? "facts" : "figures");
     for (size_t i = 0; i < section->row_count; i++)
         if (section->rows[i].label)
@@ -137,11 +137,7 @@ static void print_table(const struct page *page, const struct table *table)
 
 static void print_section(const struct page *page, const struct section *section)
 {
-    static const char *const classes[] = {
-        [SECTION_HEADER] = "header", [SECTION_NOTICE] = "notice", [SECTION_OVERVIEW] = "overview",
-        [SECTION_PANEL] = "panel",   [SECTION_WIDE] = "wide",
-    };
-    fprintf(page->out, "<section class=\"%s %s\">\n", classes[section->kind],
+    fprintf(page->out, "<section class=\"%s %s\">\n", section_kind_names[section->kind],
             category_table[section->category].key);
     if (section->kind == SECTION_OVERVIEW) {
         fprintf(page->out, "<h2>%s: ", section->title);

@@ -36,7 +36,7 @@ static void print_bar(double percent, FILE *out)
 static void print_row(const struct section *section, const struct row *row, FILE *out)
 {
     const struct value *value = &row->value;
-    bool prose = section->kind == SECTION_HEADER || section->kind == SECTION_NOTICE;
+    bool prose = section_is_prose(section);
     print_label(row->label, prose ? HEADER_LABEL_WIDTH : LABEL_WIDTH, out);
     if (value->absent) {
         fprintf(out, "not measured, because %s\n", value->absent);

@@ -62,8 +62,7 @@ static void add_nodes(struct section *section)
 
 static void add_growth(struct section *section)
 {
-    struct value rate =
-        value_number(UNIT_BYTES_PER_SECOND, growth_find(section->report->profile).bytes_per_second);
+    struct value rate = value_number(UNIT_BYTES_PER_SECOND, growth_rate(section->report->profile));
     if (rate.number == 0)
         rate.text = "none";
     struct row *row = section_add(section, "Steady growth", "memory.growthRate",

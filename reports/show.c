@@ -26,9 +26,7 @@ struct request {
 
 void view_open_table(struct view_state *view, const struct table_form *form, size_t count)
 {
-    size_t limit = view->options->limit;
-    table_init(&view->table, &view->pool, form, limit && limit < count ? limit : count);
-    view->table.rows_omitted = count - view->table.capacity;
+    table_init_limited(&view->table, &view->pool, form, count, view->options->limit);
 }
 
 /* Folds at spaces to fit the terminal. */

@@ -22,6 +22,13 @@ void table_init(struct table *table, struct pool *pool, const struct table_form 
     table->capacity = table->cells ? capacity : 0;
 }
 
+void table_init_limited(struct table *table, struct pool *pool, const struct table_form *form,
+                        size_t count, size_t limit)
+{
+    table_init(table, pool, form, limit && limit < count ? limit : count);
+    table->rows_omitted = count - table->capacity;
+}
+
 bool table_admits(struct table *table)
 {
     if (table->row_count < table->capacity)

@@ -46,6 +46,10 @@ struct table {
 void table_init(struct table *table, struct pool *pool, const struct table_form *form,
                 size_t capacity);
 
+/* For the first `limit` of `count` rows, or all of them if it is 0. The rest count as omitted. */
+void table_init_limited(struct table *table, struct pool *pool, const struct table_form *form,
+                        size_t count, size_t limit);
+
 /* Whether another row fits. If not, counts that row as omitted. */
 bool table_admits(struct table *table);
 

@@ -61,10 +61,11 @@ void value_apportion(const double *parts, size_t count, struct value *shares);
 /* Sets the margin of a share that was estimated from `samples` samples, if they are few. */
 void value_set_margin(struct value *share, double samples);
 
-/* The value as people read it: "49.6 MiB". The result is `buffer` or the value's own text. */
 enum {
     VALUE_TEXT_BYTES = 64
 };
+
+/* The value as people read it: "49.6 MiB". The result is `buffer` or the value's own text. */
 const char *value_format(const struct value *value, char buffer[VALUE_TEXT_BYTES]);
 
 /* The same for a number within a sentence. */

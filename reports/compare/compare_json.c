@@ -1,10 +1,6 @@
 /* A comparison as JSON, for scripts and for the viewer. docs/formats.md lists the keys. */
-#include <string.h>
 
 #include "reports/compare/comparison.h"
-#include "reports/lookup.h"
-#include "reports/text.h"
-#include "reports/value.h"
 
 enum {
     VIEWER_ROWS_MAX = 2000
@@ -38,11 +34,6 @@ static json_t *index_or_null(uint32_t index)
     return index == PROFILE_NONE ? json_null() : json_integer(index);
 }
 
-static json_t *raw_text(struct writer *writer, const char *raw)
-{
-    return json_string(text_clean(&writer->pool, raw));
-}
-
 static json_t *both(json_t *baseline, json_t *current)
 {
     return json_pack("{s:o, s:o}", side_keys[BASELINE], baseline, side_keys[CURRENT], current);
@@ -65,18 +56,18 @@ static void put_run(struct writer *writer, enum side side)
     const struct profile_run *facts = &run->profile->run;
     PUT(writer->document.root, side_keys[side],
         json_pack("{s:s, s:s, s:o, s:o, s:I, s:o, s:b, s:b}", "file", run->path, "label",
-                  run->label, "command", raw_text(writer, facts->command), "startTime",
-                  raw_text(writer, facts->start_time), "processes", (json_int_t)facts->processes,
+                  run->label, "command", document_text(facts->command), "startTime",
+                  document_text(facts->start_time), "processes", (json_int_t)facts->processes,
                   "seconds", number(facts->seconds), "complete", facts->complete, "partial",
                   facts->was_paused));
 }
 
-static json_t *line_in(struct writer *writer, const struct change_row *row, enum side side)
+static json_t *line_in(const struct writer *writer, const struct change_row *row, enum side side)
 {
     if (row->file[side] == PROFILE_NONE)
         return json_null();
     const struct profile *profile = writer->comparison->runs[side].profile;
-    return json_pack("{s:o, s:I}", "file", raw_text(writer, profile->files[row->file[side]].path),
+    return json_pack("{s:o, s:I}", "file", document_text(profile->files[row->file[side]].path),
                      "line", (json_int_t)row->line[side]);
 }
 

@@ -41,14 +41,6 @@ static void print_table(const struct page *page, const struct table *table)
         page->out);
 }
 
-static void open_table(struct page *page, struct table *table, const struct table_form *form,
-                       size_t count)
-{
-    size_t limit = page->options->limit;
-    table_init(table, &page->pool, form, limit && limit < count ? limit : count);
-    table->rows_omitted = count - table->capacity;
-}
-
 static struct value text(const char *clean)
 {
     return (struct value){.unit = UNIT_TEXT, .text = clean};
@@ -151,7 +143,7 @@ static void print_list(struct page *page, enum list_kind kind)
 {
     const struct change_list *list = &page->comparison->lists[kind];
     struct table table;
-    open_table(page, &table, &list_forms[kind], list->shown);
+    table_init_limited(&table, &page->pool, &list_forms[kind], list->shown, page->options->limit);
     for (size_t i = 0; i < table.capacity; i++)
         add_row(page, &table, kind, &list->rows[list->order[i]]);
     if (table.row_count)
@@ -195,7 +187,7 @@ static void print_scaling(struct page *page)
     print_paragraph(page, scaling->summary);
 
     struct table table;
-    open_table(page, &table, &form, scaling->row_count);
+    table_init_limited(&table, &page->pool, &form, scaling->row_count, page->options->limit);
     for (const struct scaling_row *row = scaling->rows; row < scaling->rows + table.capacity;
          row++) {
         const struct change_row *function = &page->comparison->lists[LIST_FUNCTIONS].rows[row->row];

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/hash.h"
 
 /* Line 0 and the line after the last are the text's edges. */
 struct text {
@@ -38,7 +39,7 @@ static bool text_read(struct text *text, struct pool *pool, const char *source)
         if (*source == '\n')
             hash++;
         else if (!isspace((unsigned char)*source))
-            *hash = (*hash + 1 + (unsigned char)*source) * 0x100000001b3;
+            *hash = hash_add(*hash, (unsigned char)*source);
     return true;
 }
 

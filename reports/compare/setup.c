@@ -1,5 +1,4 @@
 /* How each run was set up: its resources, its machine, and how its code was built. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 

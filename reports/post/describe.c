@@ -2,15 +2,14 @@
 
 #include <stdio.h>
 
-#include "reports/text.h"
+#include "reports/json.h"
 
 /* Cut first, so that it stays within SITE_TEXT_BYTES_MAX when each byte is spelt out. */
 static json_t *clean_name(const char *raw)
 {
-    char cut[SITE_NAME_BYTES], clean[TEXT_BYTES_MAX];
+    char cut[SITE_NAME_BYTES];
     snprintf(cut, sizeof cut, "%s", raw);
-    text_clean_into(clean, cut);
-    return json_string(clean);
+    return document_text(cut);
 }
 
 json_t *describe_job(const struct site_link *link, const char *id, const char *application)

@@ -12,10 +12,11 @@ void helper_reply(enum errand_outcome outcome, bool is_last, const struct error 
 /* Ends this process a few seconds from now, whatever it is stuck in. */
 void helper_limit_life(void);
 
-/* "3 of 64 seats and 12 of 80 tokens", from an answer of the site's. */
 enum {
     USE_TEXT_BYTES = 160
 };
+
+/* "3 of 64 seats and 12 of 80 tokens", from an answer of the site's. */
 const char *helper_describe_use(char text[USE_TEXT_BYTES], json_t *answer);
 
 /* lease.c */

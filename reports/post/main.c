@@ -1,6 +1,5 @@
 /* map-post, the one program of a job's that loads libcurl and libmunge. It runs as the user, and
  * does the errand that it reads on ERRAND_LINE_FD. Not for use by hand. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>

@@ -1,7 +1,6 @@
 #include "reports/serve/keeper.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

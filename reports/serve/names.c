@@ -47,8 +47,9 @@ json_t *name_to_json(const char *bytes)
     return string;
 }
 
-bool name_from_text(char *bytes, size_t size, const char *text)
+bool name_from_member(char *bytes, size_t size, const json_t *object, const char *key)
 {
+    const char *text = json_string_value(json_object_get(object, key));
     size_t used = 0;
     for (const unsigned char *at = (const unsigned char *)text; at && *at; used++) {
         if (used + 1 == size) {
@@ -61,9 +62,4 @@ bool name_from_text(char *bytes, size_t size, const char *text)
     }
     bytes[used] = '\0';
     return true;
-}
-
-bool name_from_member(char *bytes, size_t size, const json_t *object, const char *key)
-{
-    return name_from_text(bytes, size, json_string_value(json_object_get(object, key)));
 }

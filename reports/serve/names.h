@@ -10,10 +10,8 @@
 /* A string; NULL if memory ran out. */
 json_t *name_to_json(const char *bytes);
 
-/* The reverse. False, with "" in `bytes`, if it does not fit. `text` may be NULL, for "". */
-bool name_from_text(char *bytes, size_t size, const char *text);
-
-/* The same for a member of an object. One that is absent, or not a string, gives "". */
+/* The reverse, for a member of an object. One that is absent, or not a string, gives "". False,
+ * with "" in `bytes`, if it does not fit. */
 bool name_from_member(char *bytes, size_t size, const json_t *object, const char *key);
 
 #endif

@@ -61,8 +61,7 @@ static void release(struct source *sources)
 {
     int cause = errno;
     for (struct source *source = sources; source < sources + SIDE_COUNT; source++) {
-        if (source->profile)
-            profile_close(source->profile);
+        profile_close(source->profile);
         if (source->location && source->found.fd >= 0)
             close(source->found.fd);
     }

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "reports/text.h"
-
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "columns are copied as they lie");
 
 json_t *payload_set(struct payload *payload, json_t *object, const char *path, json_t *value)
@@ -22,15 +20,6 @@ json_t *payload_put(struct payload *payload, const char *path, json_t *value)
 json_t *payload_append(struct payload *payload, json_t *array, json_t *value)
 {
     return document_append(payload->document, array, value);
-}
-
-json_t *payload_text(const char *raw)
-{
-    if (!raw)
-        return json_null();
-    char clean[TEXT_BYTES_MAX];
-    text_clean_into(clean, raw);
-    return json_string(clean);
 }
 
 json_t *payload_index(uint32_t index)

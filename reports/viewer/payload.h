@@ -33,7 +33,6 @@ json_t *payload_append(struct payload *payload, json_t *array, json_t *value);
 
 /* The values below are NULL if memory ran out. */
 
-json_t *payload_text(const char *raw); /* made clean; null for NULL */
 json_t *payload_index(uint32_t index); /* -1 for PROFILE_NONE */
 json_t *payload_number(double number);
 

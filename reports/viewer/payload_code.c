@@ -11,10 +11,10 @@ static void add_libraries(struct payload *payload)
     for (size_t i = 0; i < payload->profile->library_count; i++) {
         const struct profile_library *library = &payload->profile->libraries[i];
         payload_append(payload, libraries,
-                       json_pack("{s:o, s:o, s:b, s:b, s:o}", "name", payload_text(library->name),
-                                 "path", payload_text(library->path), "hasLines",
+                       json_pack("{s:o, s:o, s:b, s:b, s:o}", "name", document_text(library->name),
+                                 "path", document_text(library->path), "hasLines",
                                  library->has_lines, "isRuntime", library->is_runtime, "compiler",
-                                 payload_text(library->compiler)));
+                                 document_text(library->compiler)));
     }
 }
 
@@ -25,7 +25,7 @@ static void add_files(struct payload *payload)
         const struct profile_file *file = &payload->profile->files[i];
         payload_append(
             payload, files,
-            json_pack("{s:o, s:o}", "path", payload_text(file->path), "text",
+            json_pack("{s:o, s:o}", "path", document_text(file->path), "text",
                       file->text ? payload_bytes(file->text, strlen(file->text)) : json_null()));
     }
 }
@@ -36,7 +36,7 @@ static void add_functions(struct payload *payload)
     size_t count = payload->profile->function_count;
     json_t *names = payload_put(payload, "functions.name", json_array());
     for (size_t i = 0; i < count; i++)
-        payload_append(payload, names, payload_text(functions[i].name));
+        payload_append(payload, names, document_text(functions[i].name));
     payload_put(payload, "functions.library",
                 PAYLOAD_INDEXES(payload, count, functions[i].library));
     payload_put(payload, "functions.file", PAYLOAD_INDEXES(payload, count, functions[i].file));
@@ -74,7 +74,7 @@ static void add_regions(struct payload *payload)
 static void add_instructions(struct payload *payload)
 {
     const struct profile *profile = payload->profile;
-    payload_put(payload, "instructionsAbsent", payload_text(instructions_absent(profile)));
+    payload_put(payload, "instructionsAbsent", document_text(instructions_absent(profile)));
     json_t *kinds = payload_put(payload, "instructions", json_array());
     for (int kind = 0; kind < INSTRUCTION_KIND_COUNT; kind++) {
         json_t *entry = payload_append(payload, kinds,

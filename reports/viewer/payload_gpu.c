@@ -26,7 +26,7 @@ void payload_add_gpu(struct payload *payload)
         payload_append(
             payload, rows,
             json_pack("{s:b, s:o, s:o, s:o, s:o, s:o}", "isKernel", group->kind == GPU_KERNEL,
-                      "name", payload_text(group->name), "node", payload_index(group->node),
+                      "name", document_text(group->name), "node", payload_index(group->node),
                       "calls", payload_number(group->calls), "bytes", payload_number(group->bytes),
                       "seconds", payload_number(group->seconds)));
 }

@@ -45,14 +45,11 @@ static void add_table(struct payload *payload, json_t *tables, const struct tabl
 
 static void add_section(struct payload *payload, json_t *sections, const struct section *section)
 {
-    static const char *const kinds[] = {
-        [SECTION_HEADER] = "header", [SECTION_NOTICE] = "notice", [SECTION_OVERVIEW] = "overview",
-        [SECTION_PANEL] = "panel",   [SECTION_WIDE] = "wide",
-    };
-    json_t *entry = payload_append(
-        payload, sections,
-        json_pack("{s:s, s:s, s:s, s:s?}", "kind", kinds[section->kind], "title", section->title,
-                  "category", category_table[section->category].key, "lead", section->lead));
+    json_t *entry =
+        payload_append(payload, sections,
+                       json_pack("{s:s, s:s, s:s, s:s?}", "kind", section_kind_names[section->kind],
+                                 "title", section->title, "category",
+                                 category_table[section->category].key, "lead", section->lead));
     json_t *rows = payload_set(payload, entry, "rows", json_array());
     for (const struct row *row = section->rows; row < section->rows + section->row_count; row++)
         if (row->label)

@@ -11,12 +11,12 @@ static void add_facts(struct payload *payload)
         const char *key;
         json_t *value;
     } facts[] = {
-        {"run.command", payload_text(run->command)},
-        {"run.program", payload_text(run->program)},
-        {"run.startTime", payload_text(run->start_time)},
-        {"run.architecture", payload_text(run->architecture)},
-        {"run.cpuModel", payload_text(run->cpu_model)},
-        {"run.mpiLibrary", payload_text(run->mpi_library)},
+        {"run.command", document_text(run->command)},
+        {"run.program", document_text(run->program)},
+        {"run.startTime", document_text(run->start_time)},
+        {"run.architecture", document_text(run->architecture)},
+        {"run.cpuModel", document_text(run->cpu_model)},
+        {"run.mpiLibrary", document_text(run->mpi_library)},
         {"run.processes", json_integer(run->processes)},
         {"run.nodes", json_integer(run->nodes)},
         {"run.threads", json_integer(run->threads)},
@@ -30,7 +30,7 @@ static void add_facts(struct payload *payload)
 
     json_t *notes = payload_put(payload, "notes", json_array());
     for (size_t i = 0; i < profile->note_count; i++)
-        payload_append(payload, notes, payload_text(profile->notes[i]));
+        payload_append(payload, notes, document_text(profile->notes[i]));
 }
 
 static void add_ranks(struct payload *payload)
@@ -59,7 +59,7 @@ static void add_hosts(struct payload *payload)
     for (size_t i = 0; i < payload->profile->host_count; i++) {
         const struct profile_host *host = &payload->profile->hosts[i];
         payload_append(payload, hosts,
-                       json_pack("{s:o, s:o, s:o}", "name", payload_text(host->name), "memory",
+                       json_pack("{s:o, s:o, s:o}", "name", document_text(host->name), "memory",
                                  payload_number((double)host->memory_bytes), "peakMemory",
                                  payload_number(host->peak_rss_bytes)));
     }
@@ -72,8 +72,8 @@ static void add_calls(struct payload *payload)
         const struct profile_call *call = &payload->profile->calls[i];
         payload_append(payload, calls,
                        json_pack("{s:o, s:i, s:b, s:b, s:o, s:o, s:o, s:o}", "name",
-                                 payload_text(call->name), "activity", (int)call->activity, "isMpi",
-                                 call->is_mpi, "hasBytes", call->has_bytes, "calls",
+                                 document_text(call->name), "activity", (int)call->activity,
+                                 "isMpi", call->is_mpi, "hasBytes", call->has_bytes, "calls",
                                  payload_number((double)call->calls), "sent",
                                  payload_number((double)call->bytes_sent), "received",
                                  payload_number((double)call->bytes_received), "seconds",
@@ -103,7 +103,7 @@ static void add_io_files(struct payload *payload)
     for (size_t i = 0; i < payload->profile->io_file_count; i++) {
         const struct profile_io_file *file = &payload->profile->io_files[i];
         payload_append(payload, files,
-                       json_pack("{s:o, s:o, s:o, s:o, s:o}", "path", payload_text(file->path),
+                       json_pack("{s:o, s:o, s:o, s:o, s:o}", "path", document_text(file->path),
                                  "ranks", json_integer(file->ranks), "read",
                                  payload_number((double)file->bytes_read), "written",
                                  payload_number((double)file->bytes_written), "seconds",

@@ -33,7 +33,7 @@ static void add_series(struct payload *payload)
                        json_pack("{s:s, s:s, s:s, s:b, s:o, s:o}", "name", info->name, "title",
                                  info->title, "unit", info->unit, "isCounter",
                                  info->kind == METRIC_COUNTER, "absent",
-                                 payload_text(profile->metric[i].absent), "series",
+                                 document_text(profile->metric[i].absent), "series",
                                  payload_series(payload, &profile->metric[i])));
     }
 }
@@ -99,7 +99,7 @@ static void add_detailed_rank(struct payload *payload, json_t *list,
         payload, list,
         json_pack("{s:o, s:o, s:o, s:o, s:o}", "rank", json_integer(rank->rank), "host",
                   payload_index(rank->host), "seconds", payload_number(rank->seconds), "ending",
-                  payload_text(rank->ending), "stacks", stacks_of(payload, rank->rank)));
+                  document_text(rank->ending), "stacks", stacks_of(payload, rank->rank)));
     payload_set(payload, entry, "activity",
                 PAYLOAD_FLOATS(payload, ACTIVITY_COUNT * count,
                                slots[i % count].activity_seconds[i / count]));

@@ -31,7 +31,7 @@ static void add_profile(struct document *document, const char *key,
 {
     struct payload payload = {.profile = input->profile, .document = document};
     payload.root = document_put(document, document->root, key, json_object());
-    payload_put(&payload, "path", payload_text(input->path));
+    payload_put(&payload, "path", document_text(input->path));
 #define X(name) payload_add_##name(&payload);
     PAYLOAD_PARTS(X)
 #undef X

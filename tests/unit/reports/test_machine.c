@@ -89,7 +89,7 @@ static double growth_of(const double mebibytes[SLOTS])
     for (size_t i = 0; i < SLOTS; i++)
         slots[i].max = mebibytes[i] * MIB;
     fixture.metric[METRIC_RSS] = (struct profile_series){NULL, slots};
-    return growth_find(&fixture).bytes_per_second / MIB;
+    return growth_rate(&fixture) / MIB;
 }
 
 #define assert_growth(rate, ...) assert_float_equal(growth_of((double[]){__VA_ARGS__}), rate, 1e-6)
