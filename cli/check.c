@@ -87,10 +87,9 @@ static enum verdict check_spool(struct check *check)
 /* The whole way from a launch to a .map file, on a short command. */
 static enum verdict check_sampler(struct check *check)
 {
-    static const char *const parts[] = {RUN_SAMPLER, RUN_HOOK, RUN_RANK_HELPER, RUN_FINISH_HELPER};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (access(parts[i], R_OK) < 0)
-            return say(check, BROKEN, "cannot read %s: %m; " REINSTALL, parts[i]);
+    const char *missing = run_missing_part();
+    if (missing)
+        return say(check, BROKEN, "cannot read %s: %m; " REINSTALL, missing);
 
     char directory[PATH_MAX];
     path_format(directory, "%s/map-check-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");

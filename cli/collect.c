@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "common/files.h"
 #include "common/process.h"
 #include "common/ticket.h"
 #include "common/waiting.h"

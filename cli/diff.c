@@ -28,9 +28,8 @@ static int print(const struct comparison *comparison, const struct diff_request 
                  struct error *error)
 {
     if (request->as_json)
-        return output_to_stream(
-            stdout, "the comparison", write_json,
-            &(struct json_request){comparison, request->has_limit ? request->limit : 0}, error);
+        return output_to_stream(stdout, "the comparison", write_json,
+                                &(struct json_request){comparison, request->limit}, error);
     struct show_options options = terminal_show_options();
     options.limit = request->has_limit ? request->limit : ROWS_DEFAULT;
     return comparison_print_text(comparison, &options, stdout, error);
@@ -58,10 +57,9 @@ int diff_run(const struct diff_request *request, struct error *error)
     struct profile *current = baseline ? profile_open(request->current, error) : NULL;
     struct comparison *comparison = NULL;
     if (current)
-        comparison =
-            comparison_create(&(struct compare_input){baseline, request->baseline},
-                              &(struct compare_input){current, request->current},
-                              request->has_noise ? request->noise : COMPARE_NOISE_PERCENT, error);
+        comparison = comparison_create(&(struct compare_input){baseline, request->baseline},
+                                       &(struct compare_input){current, request->current},
+                                       request->noise, error);
     int result = comparison ? check_and_print(comparison, request, error) : -1;
     comparison_destroy(comparison);
     profile_close(current);

@@ -18,7 +18,6 @@ struct diff_request {
     bool has_limit;   /* --limit */
     size_t limit;     /* rows of each table; 0 for all */
     double fail_over; /* percent; negative without --fail-over */
-    bool has_noise;   /* --noise */
     double noise;     /* percent */
 };
 

@@ -14,7 +14,6 @@
 #include "common/destination.h"
 #include "common/errand.h"
 #include "common/files.h"
-#include "common/number.h"
 #include "common/preload.h"
 #include "common/process.h"
 #include "common/withdraw.h"
@@ -31,17 +30,6 @@ struct plan {
     struct errand seat;
     int seat_line;
 };
-
-/* 0 if the option was not given. */
-static unsigned read_count(const struct command *command, const char **values,
-                           enum launch_option option, unsigned most)
-{
-    unsigned count = 0;
-    if (values[option] && !number_parse(values[option], 1, most, &count))
-        usage_error(command, "%s takes a whole number from 1 to %u, not \"%.80s\"",
-                    command->options[option].name, most, values[option]);
-    return count;
-}
 
 static void set_number(const char *name, unsigned value)
 {
@@ -71,7 +59,8 @@ static void set_sampling(const struct command *command, const char **values)
         set_seconds(ENV_STOP_AFTER, stop);
     }
     if (values[LAUNCH_INTERVAL])
-        set_number(ENV_INTERVAL, read_count(command, values, LAUNCH_INTERVAL, INTERVAL_MS_MAX));
+        set_number(ENV_INTERVAL,
+                   options_number(command, values, LAUNCH_INTERVAL, 1, INTERVAL_MS_MAX));
 }
 
 /* A profiled batch script has put the sampler into this process, for a run of its own. */
@@ -153,7 +142,7 @@ static void explain_silence(const struct plan *plan, int wait_status)
 static int make_plan(struct plan *plan, const struct command *command, const char **values,
                      char **operands, const char *output, struct error *error)
 {
-    unsigned ranks = read_count(command, values, LAUNCH_RANKS, INT_MAX);
+    unsigned ranks = options_number(command, values, LAUNCH_RANKS, 1, INT_MAX);
     set_sampling(command, values);
     if (config_load(&plan->config, CONFIG_PATH, 0, NULL, error) < 0)
         message("%s; going on without it", error->text);
@@ -169,10 +158,9 @@ static int make_plan(struct plan *plan, const struct command *command, const cha
                           values[LAUNCH_NO_MPI], error) < 0 ||
         (output && destination_resolve(plan->output, output, "-o", error) < 0))
         return -1;
-    static const char *const parts[] = {RUN_HOOK, RUN_SAMPLER, RUN_RANK_HELPER, RUN_FINISH_HELPER};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (access(parts[i], R_OK) < 0)
-            return error_set(error, errno, "cannot read %s: %m; run map --check", parts[i]);
+    const char *missing = run_missing_part();
+    if (missing)
+        return error_set(error, errno, "cannot read %s: %m; run map --check", missing);
     return destination_choose(plan->staging, plan->output, NULL, getenv("HOME"), error);
 }
 

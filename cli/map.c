@@ -1,5 +1,4 @@
 /* map: each action is an option, and one line of the `actions` table. */
-#include <ctype.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include "cli/check.h"
 #include "cli/map_options.h"
 #include "cli/terminal.h"
+#include "common/files.h"
 #include "common/report_type.h"
 #include "finish/finish.h"
 #include "launch/stand_in.h"
@@ -71,21 +71,11 @@ const struct command map_command = {
     .option_count = OPTION_COUNT,
 };
 
-uint32_t map_whole_number(const char **values, enum option option)
-{
-    char *end;
-    unsigned long long number = strtoull(values[option], &end, 10);
-    if (!isdigit((unsigned char)*values[option]) || *end || number >= UINT32_MAX)
-        usage_error(&map_command, "%s takes a whole number from 0, not \"%.80s\"",
-                    options[option].name, values[option]);
-    return (uint32_t)number;
-}
-
 static struct selection read_selection(const char **values)
 {
     struct selection selection = SELECTION_ALL;
     if (values[OPTION_RANK])
-        selection.rank = map_whole_number(values, OPTION_RANK);
+        selection.rank = options_number(&map_command, values, OPTION_RANK, 0, PROFILE_NONE - 1);
     if (values[OPTION_FROM])
         selection.from = options_seconds(&map_command, values, OPTION_FROM);
     if (values[OPTION_TO])
@@ -107,7 +97,7 @@ static int run_show(const char **values, char **operands, struct error *error)
     if (view == VIEW_ranks && show.selection.workers)
         usage_error(&map_command, "--show=ranks covers the main thread only: leave out --workers");
     if (values[OPTION_LIMIT])
-        show.limit = map_whole_number(values, OPTION_LIMIT);
+        show.limit = options_number(&map_command, values, OPTION_LIMIT, 0, UINT_MAX);
 
     struct profile *profile = profile_open(options_one_profile(&map_command, operands), error);
     if (!profile)
@@ -121,7 +111,7 @@ static int run_export(const char **values, char **operands, struct error *error)
 {
     const char *output = values[OPTION_EXPORT];
     struct selection selection = read_selection(values);
-    bool is_page = has_extension(output, ".html");
+    bool is_page = path_has_extension(output, ".html");
     if (is_page && (!selection_is_all(&selection) || selection.workers))
         usage_error(&map_command, ".html holds the whole profile: select in the page itself");
     if (is_page)

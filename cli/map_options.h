@@ -43,9 +43,6 @@ enum option {
 
 extern const struct command map_command;
 
-/* The option's value, or a usage error. */
-uint32_t map_whole_number(const char **values, enum option option);
-
 /* As launch_and_wait(), with --report and -o. */
 int map_launch(const char **values, char **operands);
 

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,9 +7,14 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "cli/suggestion.h"
+#include "common/files.h"
+#include "common/number.h"
+
 enum {
-    WORD_BYTES_MAX = 40,
+    NAME_BYTES_MAX = 80,
     SECONDS_MAX = 1000 * 1000 * 1000,
+    PERCENT_MAX = 1000 * 1000,
     HELP_INDENT = 25
 };
 
@@ -44,50 +48,6 @@ void usage_error(const struct command *command, const char *format, ...)
     exit(STATUS_USAGE);
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t rows = strnlen(a, WORD_BYTES_MAX);
-    size_t columns = strnlen(b, WORD_BYTES_MAX);
-    size_t cost[WORD_BYTES_MAX + 1][WORD_BYTES_MAX + 1];
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            cost[i][j] = i + j;
-            if (i == 0 || j == 0)
-                continue;
-            bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            cost[i][j] =
-                least(cost[i - 1][j - 1] + differ, least(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
-        }
-    }
-    return cost[rows][columns];
-}
-
-struct suggestion {
-    const char *word;
-    size_t distance;
-};
-
-/* Keeps `candidate` if `typed` could well have meant it, more so than what was kept before. */
-static void consider(struct suggestion *best, const char *typed, const char *candidate)
-{
-    const char *bare = candidate + strspn(candidate, "-");
-    typed += strspn(typed, "-");
-    size_t length = strlen(typed);
-    bool begins = length > 1 && strncasecmp(typed, bare, length) == 0;
-    size_t distance = begins ? 1 : edit_distance(typed, bare);
-    if (distance <= (length + 3) / 3 && distance < length &&
-        (!best->word || distance < best->distance))
-        *best = (struct suggestion){candidate, distance};
-}
-
 size_t options_choose(const struct command *command, const char *what, const char *word,
                       const char *const *choices, size_t count)
 {
@@ -96,7 +56,7 @@ size_t options_choose(const struct command *command, const char *what, const cha
     for (size_t i = 0; i < count; i++) {
         if (strcasecmp(word, choices[i]) == 0)
             return i;
-        consider(&best, word, choices[i]);
+        suggestion_consider(&best, word, choices[i]);
         size_t used = strlen(list);
         snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
     }
@@ -119,7 +79,7 @@ static bool has_name(const struct option_spec *option, const char *name)
 
 static size_t find_option(const struct command *command, const char *word)
 {
-    char name[2 * WORD_BYTES_MAX];
+    char name[NAME_BYTES_MAX];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     struct suggestion best = {0};
     const struct option_spec *option;
@@ -127,7 +87,7 @@ static size_t find_option(const struct command *command, const char *word)
         if (has_name(option, name))
             return i;
         if (option->help)
-            consider(&best, name, option->name);
+            suggestion_consider(&best, name, option->name);
     }
     if (best.word)
         usage_error(command, "unknown option %s: did you mean %s?", name, best.word);
@@ -206,7 +166,7 @@ char **options_parse(const struct command *command, char **argv, const char **va
         }
         if ((*word)[0] == '-' && (*word)[1])
             word = read_option(command, word, values);
-        else if (has_extension(*word, ".map"))
+        else if (path_has_extension(*word, ".map"))
             *kept++ = *word++;
         else
             break;
@@ -217,15 +177,37 @@ char **options_parse(const struct command *command, char **argv, const char **va
     return argv + 1;
 }
 
-double options_seconds(const struct command *command, const char **values, size_t option)
+unsigned options_number(const struct command *command, const char **values, size_t option,
+                        unsigned least, unsigned most)
+{
+    unsigned number = 0;
+    if (values[option] && !number_parse(values[option], least, most, &number))
+        usage_error(command, "%s takes a whole number from %u to %u, not \"%.80s\"",
+                    command->options[option].name, least, most, values[option]);
+    return number;
+}
+
+/* A number from 0, which `unit` may follow. */
+static double read_amount(const struct command *command, const char **values, size_t option,
+                          const char *unit, double most, const char *expected)
 {
     char *end;
     double number = strtod(values[option], &end);
-    if (end == values[option] || (*end && strcmp(end, "s") != 0) ||
-        !(number >= 0 && number <= SECONDS_MAX))
-        usage_error(command, "%s takes seconds, such as 2.5, not \"%.80s\"",
-                    command->options[option].name, values[option]);
+    if (end == values[option] || (*end && strcmp(end, unit) != 0) ||
+        !(number >= 0 && number <= most))
+        usage_error(command, "%s takes %s, not \"%.80s\"", command->options[option].name, expected,
+                    values[option]);
     return number;
+}
+
+double options_seconds(const struct command *command, const char **values, size_t option)
+{
+    return read_amount(command, values, option, "s", SECONDS_MAX, "seconds, such as 2.5");
+}
+
+double options_percent(const struct command *command, const char **values, size_t option)
+{
+    return read_amount(command, values, option, "%", PERCENT_MAX, "a percentage, such as 5");
 }
 
 const char *options_one_profile(const struct command *command, char **operands)
@@ -245,13 +227,6 @@ void options_protect(const struct command *command, const char *input, const cha
     if (stat(input, &from) == 0 && lstat(output, &to) == 0 && from.st_dev == to.st_dev &&
         from.st_ino == to.st_ino)
         usage_error(command, "%s is the profile itself: choose another name", output);
-}
-
-bool has_extension(const char *path, const char *extension)
-{
-    size_t length = strlen(path);
-    size_t tail = strlen(extension);
-    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
 
 int status_of(int result, const struct error *error)

@@ -49,16 +49,19 @@ _Noreturn void usage_error(const struct command *command, const char *format, ..
 size_t options_choose(const struct command *command, const char *what, const char *word,
                       const char *const *choices, size_t count);
 
-/* The value of an option that takes seconds; or a usage error. */
+/* An option's value within these bounds, or 0 if it was not given; or a usage error. */
+unsigned options_number(const struct command *command, const char **values, size_t option,
+                        unsigned least, unsigned most);
+
+/* The value of an option that was given; or a usage error. */
 double options_seconds(const struct command *command, const char **values, size_t option);
+double options_percent(const struct command *command, const char **values, size_t option);
 
 /* The one operand, a profile's path; or a usage error. */
 const char *options_one_profile(const struct command *command, char **operands);
 
 /* A usage error if writing `output` would replace `input`. */
 void options_protect(const struct command *command, const char *input, const char *output);
-
-bool has_extension(const char *path, const char *extension);
 
 /* Turns a function's result into an exit status, and prints its error. */
 int status_of(int result, const struct error *error);

@@ -52,7 +52,7 @@ static int type_of(const char *path)
 
 static bool is_directory(const char *path)
 {
-    return has_extension(path, "/") || path_is_directory(path);
+    return path_has_suffix(path, "/") || path_is_directory(path);
 }
 
 static void choose_base(struct destination *to, const char *input, const char *output)
@@ -60,12 +60,12 @@ static void choose_base(struct destination *to, const char *input, const char *o
     int length;
     if (output && is_directory(output))
         length = snprintf(to->base, sizeof to->base, "%s%s%s", output,
-                          has_extension(output, "/") ? "" : "/", basename(input));
+                          path_has_suffix(output, "/") ? "" : "/", basename(input));
     else
         length = snprintf(to->base, sizeof to->base, "%s", output ? output : input);
     if (length >= PATH_MAX)
         usage_error(&command, "the report's path is too long");
-    if (has_extension(to->base, ".map"))
+    if (path_has_extension(to->base, ".map"))
         *strrchr(to->base, '.') = '\0';
 
     for (int type = 0; type < REPORT_TYPE_COUNT; type++) {
@@ -109,14 +109,14 @@ static bool is_launch(const char **values, char **operands)
         if (values[option])
             return true;
     const char *first = operands[0];
-    return first && !has_extension(first, ".map") &&
+    return first && !path_has_extension(first, ".map") &&
            (operands[1] || access(first, F_OK) < 0 || access(first, X_OK) == 0);
 }
 
 static _Noreturn void report_on_run(struct destination *to, const char **values, char **operands)
 {
     const char *output = values[OPTION_OUTPUT];
-    if (operands[0] && has_extension(operands[0], ".map"))
+    if (operands[0] && path_has_extension(operands[0], ".map"))
         usage_error(&command, "the options for a launch do not go with a .map file");
     /* The extension becomes that of the .map file, whose base name the report shares. */
     if (to->path && strcmp(to->path, "-") != 0)

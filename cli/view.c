@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/diff.h"
@@ -17,6 +16,7 @@
 #include "finish/finish.h"
 #include "launch/stand_in.h"
 #include "merge/profile.h"
+#include "reports/compare/compare.h"
 #include "reports/serve/files.h"
 #include "reports/serve/guard.h"
 #include "reports/serve/location.h"
@@ -32,10 +32,6 @@
 #define WITHOUT_SERVER WITHOUT_VIEWER
 #endif
 
-enum {
-    PERCENT_MAX = 1000 * 1000
-};
-
 /* A file here wins over a host, whatever its name. */
 static bool is_remote(const char *word)
 {
@@ -44,7 +40,7 @@ static bool is_remote(const char *word)
 
 static bool names_profile(const char *word)
 {
-    if (has_extension(word, ".map") || is_remote(word))
+    if (path_has_extension(word, ".map") || is_remote(word))
         return true;
     struct error ignored;
     int fd = profile_recognize(word, &(uint64_t){0}, &ignored);
@@ -196,17 +192,6 @@ int run_viewer(const char **values, char **operands, struct error *error)
     return error_set(error, errno, "cannot run %s: %m", arguments[SERVER_NAME]);
 }
 
-static double read_percent(const char **values, enum option option)
-{
-    char *end;
-    double number = strtod(values[option], &end);
-    if (end == values[option] || (*end && strcmp(end, "%") != 0) ||
-        !(number >= 0 && number <= PERCENT_MAX))
-        usage_error(&map_command, "%s takes a percentage, such as 5, not \"%.80s\"",
-                    map_command.options[option].name, values[option]);
-    return number;
-}
-
 int run_diff(const char **values, char **operands, struct error *error)
 {
     struct diff_request request = {
@@ -214,11 +199,14 @@ int run_diff(const char **values, char **operands, struct error *error)
         .current = profile_operand(values, operands),
         .as_json = values[OPTION_JSON],
         .has_limit = values[OPTION_LIMIT],
-        .limit = values[OPTION_LIMIT] ? map_whole_number(values, OPTION_LIMIT) : 0,
-        .fail_over = values[OPTION_FAIL_OVER] ? read_percent(values, OPTION_FAIL_OVER) : -1,
-        .has_noise = values[OPTION_NOISE],
-        .noise = values[OPTION_NOISE] ? read_percent(values, OPTION_NOISE) : 0,
+        .limit = options_number(&map_command, values, OPTION_LIMIT, 0, UINT_MAX),
+        .fail_over = -1,
+        .noise = COMPARE_NOISE_PERCENT,
     };
+    if (values[OPTION_FAIL_OVER])
+        request.fail_over = options_percent(&map_command, values, OPTION_FAIL_OVER);
+    if (values[OPTION_NOISE])
+        request.noise = options_percent(&map_command, values, OPTION_NOISE);
     if (!request.baseline || !operands[0])
         usage_error(&map_command, "name both profiles: --baseline=OLD.map --diff NEW.map");
     require_two_local_files(request.baseline, request.current);
@@ -246,10 +234,8 @@ int export_viewer(const char **values, char **operands, struct error *error)
     baseline.profile = old;
     current.profile = new;
     int result = new ? viewer_export(&current, old ? &baseline : NULL, output, error) : -1;
-    if (new)
-        profile_close(new);
-    if (old)
-        profile_close(old);
+    profile_close(new);
+    profile_close(old);
     return result;
 #else
     return error_set(error, ENOTSUP, WITHOUT_VIEWER);

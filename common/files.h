@@ -17,6 +17,9 @@ const char *path_format(char path[PATH_MAX], const char *format, ...)
 const char *path_parent(char parent[PATH_MAX], const char *path);
 
 bool path_has_suffix(const char *path, const char *suffix);
+/* The same in any letter case. */
+bool path_has_extension(const char *path, const char *extension);
+
 bool path_exists(const char *path); /* a dangling link does */
 bool path_is_directory(const char *path);
 

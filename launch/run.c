@@ -102,6 +102,15 @@ static void remove_item(const char *name, const char *item, const char *separato
     free(rest);
 }
 
+const char *run_missing_part(void)
+{
+    static const char *const parts[] = {RUN_SAMPLER, RUN_HOOK, RUN_RANK_HELPER, RUN_FINISH_HELPER};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (access(parts[i], R_OK) < 0)
+            return parts[i];
+    return NULL;
+}
+
 void run_spread(void)
 {
     for_each_variable(wrap);

@@ -30,6 +30,9 @@
 /* STAGING/HOST.owing exists while that node holds spools that it has not delivered. */
 #define OWING_SUFFIX ".owing"
 
+/* The first installed part that cannot be read, with errno set; or NULL. */
+const char *run_missing_part(void);
+
 /* Has every launcher bring this process's run and sampler settings to its ranks. */
 void run_spread(void);
 

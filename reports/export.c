@@ -1,9 +1,8 @@
 #include "reports/export.h"
 
 #include <errno.h>
-#include <string.h>
-#include <strings.h>
 
+#include "common/files.h"
 #include "reports/exporter.h"
 #include "reports/output.h"
 
@@ -29,10 +28,8 @@ struct request {
 const struct export_format *export_format_for(const char *path, const struct selection *selection,
                                               struct error *error)
 {
-    size_t length = strlen(path);
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        size_t tail = strlen(formats[i].extension);
-        if (length < tail || strcasecmp(path + length - tail, formats[i].extension) != 0)
+        if (!path_has_extension(path, formats[i].extension))
             continue;
         if (formats[i].selectable || selection_is_all(selection))
             return &formats[i];

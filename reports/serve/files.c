@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,18 +12,12 @@
 #include "reports/serve/location.h"
 #include "reports/serve/names.h"
 
-static bool is_named_as_profile(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, ".map") == 0;
-}
-
 /* NULL for an entry that is not listed. A stat is dear on a parallel file system, so plain files
  * are told by their names where that is enough. */
 static const char *kind_of(DIR *directory, const struct dirent *entry, bool with_programs,
                            struct stat *status)
 {
-    bool is_profile = is_named_as_profile(entry->d_name);
+    bool is_profile = path_has_extension(entry->d_name, ".map");
     if (entry->d_name[0] == '.' || (entry->d_type == DT_REG && !is_profile && !with_programs) ||
         fstatat(dirfd(directory), entry->d_name, status, 0) < 0)
         return NULL;
