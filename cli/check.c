@@ -92,7 +92,7 @@ static enum verdict check_sampler(struct check *check)
         return say(check, BROKEN, "cannot read %s: %m; " REINSTALL, missing);
 
     char directory[PATH_MAX];
-    path_format(directory, "%s/map-check-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    path_format(directory, "%s/map-check-XXXXXX", directory_temporary());
     if (!mkdtemp(directory))
         return say(check, BROKEN,
                    "cannot create %s: %m; set TMPDIR to a directory that you can write", directory);

@@ -54,6 +54,12 @@ bool path_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+const char *directory_temporary(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
 int directory_check_private(const char *path, struct error *error)
 {
     struct stat status;

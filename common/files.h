@@ -23,6 +23,9 @@ bool path_has_extension(const char *path, const char *extension);
 bool path_exists(const char *path); /* a dangling link does */
 bool path_is_directory(const char *path);
 
+/* $TMPDIR, or /tmp if that is unset or empty. */
+const char *directory_temporary(void);
+
 /* The one judge of trust: a real directory of this user's, that nobody else can write. */
 int directory_check_private(const char *path, struct error *error);
 

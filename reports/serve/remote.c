@@ -144,7 +144,7 @@ json_t *remote_list(const struct location *location, struct error *error)
 static int fetch_copy(struct session *session, struct found_profile *found, struct error *error)
 {
     char path[PATH_MAX];
-    const char *directory = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *directory = directory_temporary();
     path_format(path, "%s/map-remote.XXXXXX", directory);
     if (found->bytes >> 20 >= PROFILE_MB_MAX)
         error_set(error, EFBIG, "%s:%.600s is over %d MB: run map there, and use ssh -L",

@@ -53,6 +53,11 @@ setup_file() {
     done
 }
 
+@test "--check takes an empty TMPDIR for none" {
+    run -0 as_user TMPDIR= map --check
+    assert_contains "$output" 'profiled a test program'
+}
+
 @test "--check finds the plugin loaded, and built for this Slurm" {
     run -0 as_user map --check
     assert_contains "$output" 'with the plugin loaded'
