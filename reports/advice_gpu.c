@@ -8,6 +8,7 @@
 #define IDLE_BUSY_MAX 0.5
 #define WASTED_BUSY_MAX 0.25
 #define WASTED_SECONDS_MIN 2 /* starting a GPU can take most of a shorter run */
+#define METER_SECONDS_MIN 10 /* it is only read from first use, and lags by up to a second */
 #define SMALL_TRANSFER_BYTES (64 * 1024)
 
 static double wait_of_one_rank(const struct report *report)
@@ -47,18 +48,26 @@ struct advice advice_gpu_transfers(struct report *report)
     return advice;
 }
 
+/* Of one device. The meter also sees the other ranks that share it, but misses copies. Traced time
+ * is summed over a rank's devices and streams, so a meter that had time to settle bounds it. */
+static double busy_share(const struct profile *profile)
+{
+    struct gpu_totals totals = gpu_totals(profile);
+    double metered = gpu_meter_rate(profile, METRIC_GPU_BUSY) / 1e9;
+    double kernels = ratio(totals.kernel_seconds, profile->gpu.rank_seconds);
+    if (metered > 0 && profile->run.seconds >= METER_SECONDS_MIN)
+        kernels = fmin(kernels, metered);
+    return fmax(metered, kernels + ratio(totals.transfer_seconds, profile->gpu.rank_seconds));
+}
+
 struct advice advice_idle_gpu(struct report *report)
 {
     const struct profile *profile = report->profile;
     struct pool *pool = &report->pool;
-    struct gpu_totals totals = gpu_totals(profile);
     bool has_meter = !profile->metric[METRIC_GPU_BUSY].absent;
     if (!has_meter && profile->gpu.ranks == 0)
         return (struct advice){0};
-    /* The meter also sees the other ranks that share a device, but lags and misses copies. */
-    double busy =
-        fmax(gpu_meter_rate(profile, METRIC_GPU_BUSY) / 1e9,
-             ratio(totals.kernel_seconds + totals.transfer_seconds, profile->gpu.rank_seconds));
+    double busy = busy_share(profile);
     if (busy >= IDLE_BUSY_MAX)
         return (struct advice){0};
 

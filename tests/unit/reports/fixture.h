@@ -18,6 +18,7 @@
 
 #include <cmocka.h>
 #include <jansson.h>
+#include <math.h>
 
 #include "reports/report.h"
 
@@ -63,6 +64,8 @@ const char *render(enum report_type type);
 /* From the JSON report, by dotted path; a number in the path indexes an array. */
 json_t *json_at(const char *path);
 double number_at(const char *path);
+#define assert_figure(path, expected) assert_true(fabs(number_at("data." path) - (expected)) < 1e-6)
+#define assert_text(path, expected) assert_string_equal(json_string_value(json_at(path)), expected)
 
 size_t count_lines_starting(const char *text, const char *start);
 

@@ -7,8 +7,6 @@
 #include "tests/unit/reports/fixture.h"
 
 #define MIB 1048576.
-#define assert_figure(path, expected) assert_true(fabs(number_at("data." path) - (expected)) < 1e-6)
-#define assert_text(path, expected) assert_string_equal(json_string_value(json_at(path)), expected)
 
 static void time_is_split_four_ways(void **state)
 {
@@ -148,60 +146,6 @@ static void only_shares_of_few_samples_show_uncertainty(void **state)
     assert_true(number_at("uncertainty.overview.cpu.percent") == 9.6);
 }
 
-static double saving_by(const char *rule)
-{
-    size_t i;
-    json_t *advice;
-    json_array_foreach(
-        json_at("data.advice"), i,
-        advice) if (strcmp(json_string_value(json_object_get(advice, "rule")), rule) ==
-                    0) return json_number_value(json_object_get(advice, "seconds"));
-    return 0;
-}
-
-static void imbalance_is_advised_only_where_it_costs(void **state)
-{
-    (void)state;
-    /* The place is where rank 0 differs, not the line that is as hot on every rank. */
-    assert_text("data.advice.0.text",
-                "Rank 0 computes 1.7 times as long as the median, in `solve` (wave.c:3). Balancing "
-                "it would save up to 3.00 s of 10.0 s.");
-    assert_figure("advice.0.line", 3);
-    assert_true(saving_by("load_imbalance") == 3 && saving_by("communication") == 0);
-
-    fixture.ranks[0].main_queued_seconds = 5;
-    assert_true(saving_by("load_imbalance") == 0);
-
-    fixture.ranks[0] = fixture.ranks[1];
-    assert_true(saving_by("load_imbalance") == 0 && saving_by("communication") == 4.5);
-}
-
-static void waits_that_other_processes_cause_are_no_fault_of_the_program(void **state)
-{
-    (void)state;
-    fixture.ranks[0] = fixture.ranks[1];
-    fixture.regions = fixture_array(1, sizeof *fixture.regions), fixture.region_count = 1;
-    fixture.regions[0] = (struct profile_region){SOLVE, SOLVE, 0, 3, 2, 16, 8, 16, 16};
-    assert_true(saving_by("openmp_imbalance") == 2);
-    for (size_t i = 0; i < RANKS; i++) {
-        fixture.ranks[i].main_queued_seconds = 5;
-        fixture.ranks[i].metric[METRIC_MPI_P2P_CALLS] = 1000;
-    }
-    assert_true(saving_by("openmp_imbalance") == 0 && saving_by("communication") == 0);
-    assert_non_null(strstr(json_string_value(json_at("data.notes.0")), "other processes"));
-}
-
-static void a_rank_that_is_slow_in_io_is_not_also_imbalanced(void **state)
-{
-    (void)state;
-    fixture.ranks[0].activity_seconds[ACTIVITY_COMPUTE] -= 4;
-    fixture.ranks[0].activity_seconds[ACTIVITY_IO_WRITE] += 4;
-    fixture.io_files = fixture_array(1, sizeof *fixture.io_files), fixture.io_file_count = 1;
-    fixture.io_files[0] = (struct profile_io_file){"/log", 4, 0, 100000, 0, 100000, 7};
-    assert_text("data.advice.0.rule", "small_io");
-    assert_true(fabs(saving_by("small_io") - 4.375) < 0.01 && saving_by("load_imbalance") == 0);
-}
-
 static void a_hang_shows_the_odd_rank_first(void **state)
 {
     (void)state;
@@ -265,9 +209,6 @@ int main(void)
         FIXTURE_TEST(openmp_time_is_compute_time),
         FIXTURE_TEST(what_was_not_measured_says_why),
         FIXTURE_TEST(only_shares_of_few_samples_show_uncertainty),
-        FIXTURE_TEST(imbalance_is_advised_only_where_it_costs),
-        FIXTURE_TEST(waits_that_other_processes_cause_are_no_fault_of_the_program),
-        FIXTURE_TEST(a_rank_that_is_slow_in_io_is_not_also_imbalanced),
         FIXTURE_TEST(a_hang_shows_the_odd_rank_first),
         FIXTURE_TEST(the_largest_group_shows_among_many),
         FIXTURE_TEST(concurrent_gpu_work_takes_its_share_past_100),

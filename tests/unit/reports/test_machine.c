@@ -5,7 +5,6 @@
 #include "tests/unit/reports/fixture.h"
 
 #define MIB (1024. * 1024)
-#define assert_is(path, value) assert_float_equal(number_at("data." path), value, 1e-6)
 
 /* The inner loop of solve() has 16 s over all ranks. */
 static void spend(enum instruction_kind kind, double seconds)
@@ -36,12 +35,12 @@ static void kinds_are_shares_of_what_was_decoded(void **state)
     spend(INSTRUCTION_VECTOR_FLOAT_128, 2);
     spend(INSTRUCTION_UNKNOWN, 5);
     fixture.instructions.workers[INSTRUCTION_MEMORY] = 10;
-    assert_is("cpu.scalarPercent", 10);
-    assert_is("cpu.vectorPercent", 40);
-    assert_is("cpu.memoryPercent", 50);
-    assert_is("cpu.floatPercent", 40);
-    assert_is("cpu.vector512Percent", 75);
-    assert_is("cpu.undecodedPercent", 20);
+    assert_figure("cpu.scalarPercent", 10);
+    assert_figure("cpu.vectorPercent", 40);
+    assert_figure("cpu.memoryPercent", 50);
+    assert_figure("cpu.floatPercent", 40);
+    assert_figure("cpu.vector512Percent", 75);
+    assert_figure("cpu.undecodedPercent", 20);
 
     spend(INSTRUCTION_UNKNOWN, 100);
     assert_true(json_is_null(json_at("data.cpu.scalarPercent")));
@@ -54,8 +53,8 @@ static void counters_give_ratios(void **state)
     count(METRIC_INSTRUCTIONS, 3e10);
     count(METRIC_CACHE_MISSES, 6e7);
     fixture.ranks[1].metric[METRIC_INSTRUCTIONS] = 0;
-    assert_is("cpu.instructionsPerCycle", 1.5);
-    assert_is("cpu.cacheMissesPerThousand", 2);
+    assert_figure("cpu.instructionsPerCycle", 1.5);
+    assert_figure("cpu.cacheMissesPerThousand", 2);
 }
 
 static void energy_from_some_nodes_says_so(void **state)
@@ -63,7 +62,7 @@ static void energy_from_some_nodes_says_so(void **state)
     (void)state;
     count(METRIC_NODE_ENERGY, 0);
     fixture.ranks[2].metric[METRIC_NODE_ENERGY] = 7200e6;
-    assert_is("energy.nodeWatts", 720);
+    assert_figure("energy.nodeWatts", 720);
     assert_string_equal(line_with(render(REPORT_TXT), "Node energy"),
                         "Node energy: 2.00 Wh (only 1 of 2 nodes)");
 }
