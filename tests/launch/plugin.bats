@@ -37,7 +37,7 @@ setup_file() {
 
 # Each run is held to its own clock, so that a busy machine does not count against it.
 @test "the plugin, map --profile srun and map --profile mpirun agree" {
-    mpicc.openmpi -O2 -g -o shares "$BATS_TEST_DIRNAME/shares.c"
+    mpicc.openmpi -O2 -g -I"$SOURCE_ROOT" -o shares "$BATS_TEST_DIRNAME/shares.c"
     as_user srun -N2 -n2 --map-profile --map-output=plugin ./shares >plugin.own
     as_user map --profile -o srun srun -N2 -n2 ./shares >srun.own
     in_job map --profile -o mpirun mpirun.openmpi -n 2 --map-by node ./shares >mpirun.own

@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
-#include "../programs/work.h"
+#include "tests/programs/work.h"
 
 int main(int argc, char **argv)
 {

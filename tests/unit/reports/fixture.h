@@ -56,6 +56,8 @@ void *fixture_array(size_t count, size_t size);
 /* Gives every string in the profile this value. */
 void fixture_set_all_text(const char *text);
 
+/* reading.c */
+
 FILE *capture_begin(void);
 const char *capture_end(FILE *stream);
 
@@ -71,5 +73,8 @@ size_t count_lines_starting(const char *text, const char *start);
 
 /* The first line that holds `part`, with its runs of blanks squeezed and its ends trimmed. */
 const char *line_with(const char *text, const char *part);
+
+/* Frees all that those have returned. */
+void reading_forget(void);
 
 #endif
