@@ -1,5 +1,6 @@
 // The tabs that are pictures, on generate.c's example.
-import { colourAt, drag, expect, inBothWays, rowsOf, test } from './fixtures';
+import { join } from 'node:path';
+import { colourAt, drag, expect, generate, inBothWays, rowsOf, run, test } from './fixtures';
 import { button, expectColumn, panel, place, pointAt, row, SOLVE, timeline } from './page';
 
 inBothWays(() => {
@@ -100,4 +101,18 @@ inBothWays(() => {
         await row(panel(page), SOLVE).click();
         await expect(place(page)).toHaveText('solver.cpp:9');
     });
+});
+
+test('the call graph is not empty when every function is light', async ({
+    page,
+    open,
+    scratch,
+}) => {
+    // Rank 0 runs about 280 functions in this span, each as long, and here none has a caller.
+    const file = generate(join(scratch, 'flat.map'), 'large', '8', '3000');
+    run('sqlite3', ['-init', '/dev/null', file, 'UPDATE map_nodes SET parent = NULL']);
+    await open(file, { tab: 'calls', rank: '0', span: '0-1.2' });
+    const graph = page.getByRole('group', { name: 'Call graph' });
+    await expect(graph.locator('.name')).toHaveCount(12);
+    await expect(graph.getByRole('button').first()).toContainText('self 0.4%');
 });

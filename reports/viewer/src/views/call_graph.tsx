@@ -4,7 +4,8 @@ import type { JSX } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { formatPercent, plural, shortName } from '../format';
 import { activityColour } from '../model/activity';
-import { type Breakdown, heaviest, ranked } from '../model/breakdown';
+import { type Breakdown, heaviest } from '../model/breakdown';
+import { chooseFunctions, type Edge, findEdges } from '../model/call_graph';
 import { Choice, Empty } from '../ui/bits';
 import { useSize } from '../ui/canvas';
 import { tooltip } from '../ui/tooltip';
@@ -12,8 +13,6 @@ import { useView } from '../view';
 import { describeFunction } from './flame_graph';
 import { NOTHING_SAMPLED } from './flat';
 
-const SHARE_MIN = 0.005;
-const EDGES_PER_FUNCTION = 2;
 const NAME_LETTERS = 24;
 const BOX_WIDTH = 172;
 const BOX_HEIGHT = 36;
@@ -23,76 +22,6 @@ const SIZES = ['12', '25', '50'];
 interface Point {
     x: number;
     y: number;
-}
-
-interface Edge {
-    caller: number;
-    callee: number;
-    seconds: number;
-    /** False if it always passes through functions that are left out. */
-    isDirect: boolean;
-}
-
-/** The hottest functions; then their callers, from those where time divides. */
-function chooseFunctions(breakdown: Breakdown, count: number): Set<number> {
-    const { profile } = breakdown.scope;
-    const { self, total } = breakdown.group(profile.functions());
-    const heavy = (seconds: Float64Array): number[] =>
-        ranked(seconds.map((value) => (breakdown.share(value) >= SHARE_MIN ? value : 0)));
-    const mostPassedOn = new Float64Array(total.length);
-    profile.tree.parent.forEach((parent, node) => {
-        const caller = profile.node.function[parent];
-        if (parent >= 0)
-            mostPassedOn[caller] = Math.max(mostPassedOn[caller], breakdown.total[node]);
-    });
-    const callers = heavy(total);
-    const forks = heavy(total.map((seconds, func) => seconds - mostPassedOn[func] - self[func]));
-    const wanted = [
-        ...callers.slice(0, 1),
-        ...heavy(self).slice(0, count / 2),
-        ...forks,
-        ...callers,
-    ];
-    return new Set([...new Set(wanted)].slice(0, count));
-}
-
-/** Time that recursion brings back to a function counts where it first entered. */
-function findEdges(breakdown: Breakdown, shown: Set<number>): Edge[] {
-    const { profile } = breakdown.scope;
-    const { outermost, of } = profile.functions();
-    const nearest = profile.tree.nearest((node) => shown.has(of[node]));
-    const edges = new Map<number, Edge>();
-    profile.tree.parent.forEach((parent, node) => {
-        const from = nearest[parent] ?? -1;
-        if (
-            from < 0 ||
-            nearest[node] !== node ||
-            outermost[node] < 0 ||
-            breakdown.total[node] === 0
-        )
-            return;
-        const key = of[from] * profile.func.name.length + of[node];
-        const edge = edges.get(key) ?? {
-            caller: of[from],
-            callee: of[node],
-            seconds: 0,
-            isDirect: false,
-        };
-        edge.seconds += breakdown.total[node];
-        edge.isDirect ||= from === parent;
-        edges.set(key, edge);
-    });
-    const reached = new Set<number>();
-    return [...edges.values()]
-        .sort((a, b) => b.seconds - a.seconds)
-        .filter(({ callee, seconds }, index) => {
-            const isFirst = !reached.has(callee);
-            reached.add(callee);
-            return (
-                isFirst ||
-                (index < EDGES_PER_FUNCTION * shown.size && breakdown.share(seconds) >= SHARE_MIN)
-            );
-        });
 }
 
 function fitted(name: string): string {
