@@ -89,6 +89,18 @@ inBothWays(() => {
             .toBeCloseTo(50, -0.5);
     });
 
+    test("the histogram's ranks follow the search", async ({ page, open, example }) => {
+        await open(example, { tab: 'histograms', search: '11' });
+        await expectColumn(page, 'Ranks', 'Rank').toEqual(['11']);
+        await page.getByLabel('Search').fill('node2');
+        await expect(panel(page)).toContainText('Nothing here matches');
+        await page.getByLabel('Search').fill('node1');
+        await expect(page.getByRole('grid', { name: 'Ranks' })).toHaveAttribute(
+            'aria-rowcount',
+            '12',
+        );
+    });
+
     test('the memory view joins use with the lines that wait', async ({ page, open, example }) => {
         await open(example, { tab: 'memory', span: '1-3' });
         await expect(panel(page).locator('.metric-mean').first()).toHaveText('200 MiB');

@@ -81,7 +81,7 @@ function Chart({ title, noun, parts, bins, chosen, onChoose }: ChartProps): JSX.
 }
 
 function AcrossRanks({ metric, values }: { metric: Metric; values: Float64Array }): JSX.Element {
-    const { profile, scope, state, update } = useView();
+    const { profile, scope, state, update, query, matches } = useView();
     const { ranks, hosts, detailed } = profile.data;
     const [number, host, seconds, peak] = useMemo(
         () => [
@@ -110,12 +110,14 @@ function AcrossRanks({ metric, values }: { metric: Metric; values: Float64Array 
         return { bins, binOf };
     }, [values]);
     const chosen = readIndex(state, 'bin', bins.length);
+    const hostOf = (row: number): string => hosts[host[row]]?.name ?? '';
     const rows = useMemo(
         () =>
             [...values.keys()]
                 .filter((row) => (chosen < 0 ? binOf[row] >= 0 : binOf[row] === chosen))
+                .filter((row) => !query || matches(`${number[row]}\n${hostOf(row)}`))
                 .sort((a, b) => values[b] - values[a]),
-        [values, chosen],
+        [values, chosen, query],
     );
     const hasStacks = (row: number): boolean => detailed.some(({ rank }) => rank === number[row]);
     return (
@@ -153,7 +155,7 @@ function AcrossRanks({ metric, values }: { metric: Metric; values: Float64Array 
                         },
                         numberColumn('Ran for', (row) => seconds[row], formatSeconds),
                         numberColumn('Peak memory', (row) => peak[row], formatBytes),
-                        textColumn('Host', (row) => hosts[host[row]]?.name ?? '', 1, 'muted'),
+                        textColumn('Host', hostOf, 1, 'muted'),
                         textColumn(
                             'Stacks',
                             (row) => (hasStacks(row) ? 'kept' : 'totals only'),
