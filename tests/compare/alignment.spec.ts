@@ -2,7 +2,8 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inBothWays, serve } from '../viewer/fixtures';
-import { alignmentOn, button, LONGER, points, pull, runRow, spot, test } from './pair';
+import { button } from '../viewer/page';
+import { alignmentOn, LONGER, points, pull, runRow, spot, test } from './pair';
 
 const expectPoints = (page, expected) => expect.poll(() => points(page)).toEqual(expected);
 

@@ -6,11 +6,9 @@
 // The two files have one name, in different directories.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { test as base, generate, ROOT, run } from '../viewer/fixtures';
+import { alter, test as base, generate, ROOT } from '../viewer/fixtures';
 
 export const LONGER = 5.5;
-
-export const alter = (file, sql) => run('sqlite3', ['-init', '/dev/null', file, sql]);
 
 export const test = base.extend<{ compare }, { pair }>({
     pair: [
@@ -37,8 +35,6 @@ export const test = base.extend<{ compare }, { pair }>({
     ],
     compare: ({ open, pair }, use) => use((state = {}) => open(pair.args, state)),
 });
-
-export const button = (page, name) => page.getByRole('button', { name, exact: true });
 
 export const runRow = (page, side) =>
     page.getByRole('group', { name: RegExp(`^${side} run$`, 'i') });

@@ -1,14 +1,13 @@
 // What a baseline adds to the metrics, the sparklines and the tabs.
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { colourAt, drag, expect, rowsOf } from '../viewer/fixtures';
-import { alignmentOn, alter, button, LONGER, pull, test } from './pair';
+import { alter, colourAt, drag, expect, rowsOf } from '../viewer/fixtures';
+import { button, metric, source } from '../viewer/page';
+import { alignmentOn, LONGER, pull, test } from './pair';
 
-const metric = (page, name) => page.getByRole('group', { name, exact: true });
 const graph = (page, name, side) => metric(page, name).getByRole('group', { name: side });
 const figures = (page, name) => metric(page, name).locator('.paired-mean, .paired-difference');
 const tab = (page, name) => page.getByRole('tab', { name, exact: true });
-const sourcePane = (page) => page.getByRole('region', { name: 'Source' });
 
 /** Joins 5 s of the baseline to 3.5 s of the current run. */
 const alignWriting = (page) => pull(page, 'baseline', 3.5, 5);
@@ -87,7 +86,7 @@ test('every sparkline has the gaps', async ({ page, compare }) => {
         expect
             .poll(() => alignmentOn(pane.locator('.sparkline').first(), LONGER))
             .toEqual({ gaps: [[3.5, 5]], marks: [5] });
-    await expectGaps(sourcePane(page));
+    await expectGaps(source(page));
     for (const name of [/Stacks$/, /^OpenMP Regions$/i, /^Functions$/, /^Libraries$/]) {
         await page.getByRole('tab', { name }).first().click();
         await expectGaps(page.getByRole('tabpanel'));
@@ -122,7 +121,7 @@ test('changes are ranked by seconds, judged, filtered and lead to the source', a
         .getByRole('row', { name: /assemble/ })
         .filter({ hasText: 'within noise' })
         .click();
-    await expect(sourcePane(page)).toContainText('main.c:12');
+    await expect(source(page)).toContainText('main.c:12');
     await page.getByLabel('Only significant').check();
     await expect.poll(functions).toHaveLength(1);
     await page.getByLabel('Only significant').uncheck();
@@ -137,7 +136,7 @@ test('changes are ranked by seconds, judged, filtered and lead to the source', a
         .poll(async () => (await rowsOf(page, 'Changes in lines'))[0])
         .toMatchObject({ Line: 'solver.cpp:9', Change: '−1.500 s' });
     await page.getByRole('gridcell', { name: 'solver.cpp:9' }).click();
-    await expect(sourcePane(page)).toContainText('solver.cpp:9');
+    await expect(source(page)).toContainText('solver.cpp:9');
 
     await button(page, 'MPI calls').click();
     await expect
@@ -176,7 +175,7 @@ test('the flame graph colours what changed, and zooms', async ({ page, compare }
     await expectAt(0.5, /assemble.*\+0.120 s/);
     expect(await redLessBlue(0.5)).toBeGreaterThan(100);
     await canvas.click(callee(0.25));
-    await expect(sourcePane(page)).toContainText('solver.cpp:9');
+    await expect(source(page)).toContainText('solver.cpp:9');
 
     await canvas.dblclick(callee(0.5));
     await expectAt(0.1, 'assemble');

@@ -57,11 +57,6 @@ KERNEL gather_sum(void)
     real_sink = sum;
 }
 
-KERNEL copy(void)
-{
-    memcpy(a, b, LARGE * sizeof *a);
-}
-
 KERNEL polynomial(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -165,11 +160,10 @@ static void run(const char *name, double seconds)
         void (*run)(void);
         bool is_large;
     } kernels[] = {
-        ENTRY(triad, true),         ENTRY(chase, true),       ENTRY(gather, true),
-        ENTRY(gather_sum, true),    ENTRY(copy, true),        ENTRY(polynomial, false),
-        ENTRY(divide, false),       ENTRY(hash_words, false), ENTRY(recurrence, false),
-        ENTRY(dot, false),          ENTRY(integrate, false),  ENTRY(shuffle_bits, false),
-        ENTRY(kernel_calls, false),
+        ENTRY(triad, true),       ENTRY(chase, true),         ENTRY(gather, true),
+        ENTRY(gather_sum, true),  ENTRY(polynomial, false),   ENTRY(divide, false),
+        ENTRY(hash_words, false), ENTRY(recurrence, false),   ENTRY(dot, false),
+        ENTRY(integrate, false),  ENTRY(shuffle_bits, false), ENTRY(kernel_calls, false),
     };
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
         if (strcmp(name, kernels[i].name) != 0)

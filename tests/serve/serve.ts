@@ -5,6 +5,9 @@ import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test as base, expect, mapProgram, ROOT } from '../viewer/fixtures';
+import { button } from '../viewer/page';
+
+export { button };
 
 export const HERE = join(ROOT, 'tests/serve');
 export const PREFIX = process.env.MAP_PREFIX;
@@ -85,10 +88,6 @@ export const test = base.extend<{ map: Workplace }>({
         for (const fault of refused.slice(0, map.refusals)) faults.splice(faults.indexOf(fault), 1);
     },
 });
-
-export function button(scope, name) {
-    return scope.getByRole('button', { name, exact: typeof name === 'string' });
-}
 
 export function field(scope, name) {
     return scope.getByRole('textbox', { name, exact: true });

@@ -10,7 +10,7 @@ import { test as base, expect } from '@playwright/test';
 
 export { expect };
 export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
-export const WAYS = ['offline', 'served'];
+const WAYS = ['offline', 'served'];
 
 function required(name) {
     if (!process.env[name]) throw new Error(`set ${name}, or use tests/run`);
@@ -36,6 +36,8 @@ export function query(file, sql) {
         run('sqlite3', ['-readonly', '-json', '-init', '/dev/null', file, sql]) || '[]',
     );
 }
+
+export const alter = (file, sql) => run('sqlite3', ['-init', '/dev/null', file, sql]);
 
 let isGeneratorBuilt = false;
 

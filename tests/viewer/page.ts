@@ -6,7 +6,8 @@ export const MARKUP = '</script><!--<img src=x onerror=alert(1)>"\'\\xff';
 export const SOLVE = 'Solver<double>::solve(int)';
 export const REGION = 'relax [OpenMP region at line 4]';
 
-export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+export const button = (scope, name) =>
+    scope.getByRole('button', { name, exact: typeof name === 'string' });
 export const openTab = (page, name) => page.getByRole('tab', { name }).click();
 export const panel = (page) => page.getByRole('tabpanel');
 export const source = (page) => page.getByRole('region', { name: 'Source' });

@@ -1,6 +1,6 @@
 // The tabs that are pictures, on generate.c's example.
 import { join } from 'node:path';
-import { colourAt, drag, expect, generate, inBothWays, rowsOf, run, test } from './fixtures';
+import { alter, colourAt, drag, expect, generate, inBothWays, rowsOf, test } from './fixtures';
 import { button, expectColumn, panel, place, pointAt, row, SOLVE, timeline } from './page';
 
 inBothWays(() => {
@@ -122,7 +122,7 @@ test('the call graph is not empty when every function is light', async ({
 }) => {
     // Rank 0 runs about 280 functions in this span, each as long, and here none has a caller.
     const file = generate(join(scratch, 'flat.map'), 'large', '8', '3000');
-    run('sqlite3', ['-init', '/dev/null', file, 'UPDATE map_nodes SET parent = NULL']);
+    alter(file, 'UPDATE map_nodes SET parent = NULL');
     await open(file, { tab: 'calls', rank: '0', span: '0-1.2' });
     const graph = page.getByRole('group', { name: 'Call graph' });
     await expect(graph.locator('.name')).toHaveCount(12);

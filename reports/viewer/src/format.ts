@@ -1,4 +1,5 @@
 // Numbers and names as people read them.
+import { clamp } from './axis';
 
 export const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
@@ -30,7 +31,7 @@ export function formatSeconds(seconds: number): string {
 
 /** A moment of the run, to within `step` seconds: "2.5 s", or "1:02:03" in a long run. */
 export function formatTime(seconds: number, step: number): string {
-    const decimals = Math.min(Math.max(Math.ceil(-Math.log10(step) - 1e-9), 0), 6);
+    const decimals = clamp(Math.ceil(-Math.log10(step) - 1e-9), 0, 6);
     if (seconds < 600 || decimals > 0) return `${seconds.toFixed(decimals)} s`;
     const whole = Math.round(seconds);
     const two = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0');

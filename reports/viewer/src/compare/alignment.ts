@@ -1,5 +1,5 @@
 // Alignment points: moments of two runs that belong together. Nothing here is changed in place.
-import { type Segment, TimeAxis } from '../axis';
+import { clamp, type Segment, TimeAxis } from '../axis';
 
 export const SIDES = ['baseline', 'current'] as const;
 export type Side = (typeof SIDES)[number];
@@ -11,7 +11,7 @@ export type Point = Pair<number>;
 /** On both sides, points lie inside the run and ascend strictly, so they never cross. */
 export type Points = readonly Point[];
 
-export const MOST_POINTS = 200;
+const MOST_POINTS = 200;
 const LEAST_SPACING = 1e-3; // of the run
 
 export function bySide<T>(make: (side: Side) => T): Pair<T> {
@@ -30,7 +30,7 @@ function fit(
     const earliest = (before?.[side] ?? 0) + spacing;
     const latest = (after?.[side] ?? lengths[side]) - spacing;
     if (!(spacing > 0 && earliest <= latest) || Number.isNaN(seconds)) return undefined;
-    return Math.min(Math.max(seconds, earliest), latest);
+    return clamp(seconds, earliest, latest);
 }
 
 /** Where a point at this time goes in the list. */

@@ -29,10 +29,7 @@ function WorkTable({ isKernel, label, nameTitle, lineTitle, figures }: WorkTable
     const gpu = profile.data.gpu!;
     const work = useMemo(() => new GpuWork(profile, gpu), [profile]);
     const seconds = useMemo(() => work.within(breakdown.span), [work, breakdown]);
-    const lineOf = (row: number): string => {
-        const { node } = gpu.rows[row];
-        return node < 0 ? '' : `${profile.placeName(profile.placeOf(node))} ${profile.nameOf(node)}`.trim();
-    };
+    const lineOf = (row: number): string => profile.callSite(gpu.rows[row].node);
     const ofKind = [...gpu.rows.keys()].filter((row) => gpu.rows[row].isKernel === isKernel);
     const rows = useMemo(
         () =>

@@ -171,6 +171,16 @@ export class Profile {
         return this.func.name[this.node.function[node]];
     }
 
+    /** "mesh.c:88", or without a file the library. */
+    positionOf(node: number): string {
+        return this.placeName(this.placeOf(node)) || this.libraryOf(this.node.function[node]);
+    }
+
+    /** "mesh.c:88 solve", or "" for -1. */
+    callSite(node: number): string {
+        return node < 0 ? '' : `${this.placeName(this.placeOf(node))} ${this.nameOf(node)}`.trim();
+    }
+
     libraryOf(func: number): string {
         return this.data.libraries[this.func.library[func]]?.name ?? '';
     }

@@ -32,10 +32,7 @@ export function MpiCalls(): JSX.Element {
     const siteOf = (row: number): number => heaviest(grouping.roots(row), breakdown.total);
     const callerOf = (row: number): string => {
         const shown = profile.withSource()[siteOf(row)] ?? -1;
-        const caller = shown >= 0 ? shown : (profile.tree.parent[siteOf(row)] ?? -1);
-        return caller < 0
-            ? ''
-            : `${profile.placeName(profile.placeOf(caller))} ${profile.nameOf(caller)}`.trim();
+        return profile.callSite(shown >= 0 ? shown : (profile.tree.parent[siteOf(row)] ?? -1));
     };
     const bytes = (title: string, value: (row: number) => number): Column => {
         const column = numberColumn(title, value, formatBytes);

@@ -105,9 +105,7 @@ export function Memory(): JSX.Element {
         return { byNode, waiting: places.sum(byNode), growth: places.sum(grown) };
     }, [breakdown]);
     const nodeOf = (row: number): number => places.roots(row)[0];
-    const where = (row: number): string =>
-        profile.placeName(profile.placeOf(nodeOf(row))) ||
-        profile.libraryOf(profile.node.function[nodeOf(row)]);
+    const where = (row: number): string => profile.positionOf(nodeOf(row));
     const rows = useMemo(
         () =>
             ranked(

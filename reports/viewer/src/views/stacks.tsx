@@ -134,8 +134,6 @@ export function Stacks(): JSX.Element {
             : [];
     const deepest = rows.reduce((most, node) => Math.max(most, tree.depth[node]), 0);
     const hasSources = profile.data.files.some(({ text }) => text);
-    const where = (node: number): string =>
-        profile.placeName(profile.placeOf(node)) || profile.libraryOf(profile.node.function[node]);
     const columns: Column[] = [
         shareColumn('Total', breakdown, total, 'With the functions that the line calls'),
         sparklineColumn((node) => scope.nodeTimeline(node)),
@@ -160,7 +158,7 @@ export function Stacks(): JSX.Element {
                   },
               ]
             : []),
-        positionColumn(where),
+        positionColumn((node) => profile.positionOf(node)),
     ];
     return (
         <Table
