@@ -7,6 +7,7 @@
 
 #include "common/array.h"
 #include "common/hash.h"
+#include "common/text.h"
 
 #define MILLISECONDS 1000000ULL
 #define OWN_PROGRAM_WALL_NS (500 * MILLISECONDS)
@@ -29,10 +30,10 @@ static enum program_class classify(const char *executable)
     snprintf(word, sizeof word, " %.28s ", slash ? slash + 1 : executable);
     if (strstr(shells, word))
         return PROGRAM_SHELL;
-    if (strncmp(executable, MAP_BINDIR "/", strlen(MAP_BINDIR "/")) == 0 && strstr(utilities, word))
+    if (text_starts_with(executable, MAP_BINDIR "/") && strstr(utilities, word))
         return PROGRAM_UTILITY;
     for (size_t i = 0; i < sizeof system_directories / sizeof *system_directories; i++)
-        if (strncmp(executable, system_directories[i], strlen(system_directories[i])) == 0)
+        if (text_starts_with(executable, system_directories[i]))
             return strstr(utilities, word) ? PROGRAM_UTILITY : PROGRAM_SYSTEM;
     return PROGRAM_OWN;
 }

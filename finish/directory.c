@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/text.h"
 
 static int compare_paths(const void *left, const void *right)
 {
@@ -37,9 +38,8 @@ int listing_read(struct listing *listing, const char *directory, const char *pre
         return error_set(error, errno, "cannot list %s: %m", directory);
     for (const struct dirent *entry; errno = 0, (entry = readdir(stream));) {
         const char *name = entry->d_name;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-            strncmp(name, prefix, strlen(prefix)) == 0 && path_has_suffix(name, suffix) &&
-            !listing_add(listing, directory, name))
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && text_starts_with(name, prefix) &&
+            path_has_suffix(name, suffix) && !listing_add(listing, directory, name))
             break;
     }
     int cause = errno;

@@ -11,6 +11,7 @@
 
 #include "common/files.h"
 #include "common/report_type.h"
+#include "common/text.h"
 
 #define BROADCAST_COPY_PREFIX "slurm_bcast_"
 
@@ -75,8 +76,7 @@ static void make_stem(char stem[STEM_BYTES], const struct merge_result *result,
         return;
     }
     const char *program = result->program;
-    if (ticket->program[0] &&
-        strncmp(program, BROADCAST_COPY_PREFIX, strlen(BROADCAST_COPY_PREFIX)) == 0)
+    if (ticket->program[0] && text_starts_with(program, BROADCAST_COPY_PREFIX))
         program = ticket->program;
     struct tm local = {0};
     char date[32];

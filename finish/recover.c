@@ -7,6 +7,7 @@
 
 #include "common/config.h"
 #include "common/files.h"
+#include "common/text.h"
 #include "finish/deliver.h"
 #include "finish/directory.h"
 #include "finish/finish.h"
@@ -56,9 +57,8 @@ static int finish_one_directory(const char *directory, struct visit *visit, stru
 
 static bool is_run_directory(const char *path)
 {
-    return staging_token(path) ||
-           (strncmp(basename(path), SPOOL_DIRECTORY_PREFIX, strlen(SPOOL_DIRECTORY_PREFIX)) == 0 &&
-            directory_count(path, "", TICKET_SUFFIX) > 0);
+    return staging_token(path) || (text_starts_with(basename(path), SPOOL_DIRECTORY_PREFIX) &&
+                                   directory_count(path, "", TICKET_SUFFIX) > 0);
 }
 
 int finish_directory(const char *directory, struct error *error)

@@ -1,4 +1,5 @@
 #include "contrib/map-site/server.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -32,7 +33,7 @@ static int describe_socket(struct server *server, int fd, struct error *error)
     snprintf(server->url, sizeof server->url, "http%s://%s%s%s:%s", server->key ? "s" : "",
              is_v6 ? "[" : "", host, is_v6 ? "]" : "", port);
     server->is_exposed =
-        !server->key && strncmp(host, "127.", strlen("127.")) != 0 && strcmp(host, "::1") != 0;
+        !server->key && !text_starts_with(host, "127.") && strcmp(host, "::1") != 0;
     return 0;
 }
 

@@ -1,4 +1,5 @@
 #include "contrib/map-site/signature.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <munge.h>
@@ -62,7 +63,7 @@ enum http_status signature_open(const struct settings *settings, const char *met
                                 struct signed_request *request, struct error *error)
 {
     *request = (struct signed_request){0};
-    if (strncmp(credential, CREDENTIAL_START, strlen(CREDENTIAL_START)) != 0) {
+    if (!text_starts_with(credential, CREDENTIAL_START)) {
         error_set(error, EACCES, "the body must be a MUNGE credential");
         return HTTP_UNAUTHORIZED;
     }
