@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "common/text.h"
+
 static inline const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -13,7 +15,7 @@ static inline const char *base_name(const char *path)
 
 static inline bool base_name_starts(const char *path, const char *start)
 {
-    return strncmp(base_name(path), start, strlen(start)) == 0;
+    return text_starts_with(base_name(path), start);
 }
 
 #endif

@@ -2,6 +2,18 @@
 #ifndef COMMON_PROCESS_H
 #define COMMON_PROCESS_H
 
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Inline, so that the Slurm plugin links none of the others. */
+static inline bool process_is_gone(uint32_t pid)
+{
+    return pid == 0 || pid > INT_MAX || (kill((pid_t)pid, 0) < 0 && errno == ESRCH);
+}
+
 /* Of the standard streams, the first `count` become /dev/null; but not `kept`, which may be -1. */
 void process_give_up_streams(int count, int kept);
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
-#include "common/process_id.h"
+#include "common/process.h"
 
 #define TICKET_MAGIC "MAPTKT1" /* the last character is the version */
 #define TOKEN_DIGITS 16

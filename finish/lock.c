@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
-#include "common/process_id.h"
+#include "common/process.h"
 #include "common/waiting.h"
 
 enum {

@@ -43,12 +43,23 @@ static void ordinary_and_missing_programs_are_fine(void **state)
     assert_int_equal(preload_judge("/", NULL, NULL), PRELOAD_FINE);
 }
 
+static void only_a_file_that_can_be_run_is_found(void **state)
+{
+    (void)state;
+    assert_true(preload_finds_program("sh", "/nowhere::/bin"));
+    assert_true(preload_finds_program("/bin/sh", NULL));
+    assert_false(preload_finds_program("sh", "/nowhere"));
+    assert_false(preload_finds_program("/", NULL));
+    assert_false(preload_finds_program("passwd", "/etc"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sampler_stands_once_and_the_others_keep_their_order),
         cmocka_unit_test(a_list_that_does_not_fit_is_refused),
         cmocka_unit_test(ordinary_and_missing_programs_are_fine),
+        cmocka_unit_test(only_a_file_that_can_be_run_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
