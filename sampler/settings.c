@@ -10,8 +10,6 @@
 #include "sampler/launcher.h"
 #include "sampler/signal/handler.h"
 
-#define ALWAYS_DUE_NS (50 * MICROSECOND)
-
 struct settings settings;
 
 /* `name` begins with MAP_, for which the other prefixes may stand. NULL if unset or empty. */
@@ -71,13 +69,9 @@ void settings_read(void)
         MILLISECOND;
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    /* A timer that is always due misses no tick, however little the thread ran since the last. */
-    bool samples_every_tick = interval_ns <= tick.tv_nsec;
-    timer_period_ns = samples_every_tick ? ALWAYS_DUE_NS : interval_ns;
-
     settings = (struct settings){.interval_ns = interval_ns,
-                                 .spacing_ns = larger(interval_ns, tick.tv_nsec),
-                                 .samples_every_tick = samples_every_tick,
+                                 .interval_is_chosen = find(ENV_INTERVAL) != NULL,
+                                 .tick_ns = tick.tv_nsec,
                                  .start_after_ns = read_seconds(ENV_START_AFTER),
                                  .stop_after_ns = read_seconds(ENV_STOP_AFTER),
                                  .delays_start = read_whole(ENV_DELAY_START, 0, 1, 0),

@@ -6,9 +6,9 @@
 #include <stdint.h>
 
 struct settings {
-    int64_t interval_ns;
-    int64_t spacing_ns; /* between samples: the interval, or the kernel's tick if that is longer */
-    bool samples_every_tick;
+    int64_t interval_ns; /* at first */
+    bool interval_is_chosen;
+    int64_t tick_ns; /* the kernel's: CPU timers fire no more often */
 
     int64_t start_after_ns; /* 0: at once */
     int64_t stop_after_ns;  /* 0: never */
@@ -24,7 +24,7 @@ struct settings {
 
 extern struct settings settings;
 
-/* Also sets timer_period_ns. A bad value gets one line, and the default. */
+/* A bad value gets one line, and the default. */
 void settings_read(void);
 
 #endif

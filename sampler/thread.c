@@ -8,6 +8,7 @@
 
 #include "sampler/process.h"
 #include "sampler/signal/handler.h"
+#include "sampler/timer.h"
 #include "sampler/watcher/watcher.h"
 
 enum {
@@ -33,7 +34,6 @@ static atomic_uint alive;         /* claimed or live */
 static atomic_uint program_alive; /* live, helpers aside */
 static atomic_uint program_peak;
 static atomic_uint ended;
-static atomic_bool timers_run;
 static pthread_key_t ending_key;
 static size_t bytes_above_thread = THREAD_CONTROL_BYTES;
 
@@ -137,39 +137,6 @@ static void find_stack(struct thread *thread)
     thread->stack_low = thread->stack_high - size;
 }
 
-static void set_timer(struct thread *thread, bool run)
-{
-    if (!LOAD(thread->has_timer) || thread->timer_runs == run)
-        return;
-    /* A random phase gives a thread that is shorter than the interval its fair chance. */
-    int64_t first_ns = 1 + random_below(timer_period_ns);
-    struct itimerspec times = {.it_interval = timespec_from_ns(timer_period_ns),
-                               .it_value = timespec_from_ns(run ? first_ns : 0)};
-    syscall(SYS_timer_settime, thread->timer, 0, &times, NULL);
-    thread->timer_runs = run;
-}
-
-void threads_set_timers(bool run)
-{
-    STORE(timers_run, run);
-    for (unsigned i = 0; i < threads_count(); i++) {
-        struct thread *thread = threads_at(i);
-        if (thread && LOAD(thread->state) == THREAD_LIVE)
-            set_timer(thread, run);
-    }
-}
-
-static void create_timer(struct thread *thread)
-{
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = SAMPLE_SIGNAL,
-                             .sigev_value.sival_int = SAMPLE_SIGNAL_VALUE};
-    event._sigev_un._tid = thread->id;
-    STORE(thread->has_timer,
-          syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) == 0);
-    set_timer(thread, LOAD(timers_run));
-}
-
 static void adopt_signal(const struct thread *thread)
 {
     stack_t present;
@@ -203,7 +170,7 @@ void thread_begin(struct thread *thread)
         while (count > peak && !atomic_compare_exchange_weak(&program_peak, &peak, count))
             ;
     }
-    create_timer(thread);
+    timer_begin(thread);
     STORE(thread->state, THREAD_LIVE);
     errno = saved_errno;
 }
@@ -221,8 +188,7 @@ static void end_thread(void *record)
     struct thread *thread = record;
     if (LOAD(thread->state) != THREAD_LIVE)
         return; /* a forked child */
-    if (atomic_exchange(&thread->has_timer, false))
-        syscall(SYS_timer_delete, thread->timer);
+    timer_end(thread);
     give_up_signal_stack();
     self.thread = NULL;
     thread->ended_ns = now_ns();

@@ -46,6 +46,8 @@ struct thread {
     int timer;
     atomic_bool has_timer;
     bool timer_runs;
+    int64_t interval_ns;
+    _Atomic int64_t period_ns; /* the timer's */
     uintptr_t stack_low;
     uintptr_t stack_high;
     int64_t started_ns;
@@ -63,6 +65,7 @@ struct thread {
     atomic_bool recording; /* a wrapper is using `stack` and `ring` */
     unsigned dlclose_depth;
     unsigned signals;
+    int64_t last_period_ns;
     int64_t unrecorded_ns; /* the weight of dropped samples, which the next one takes on */
     atomic_uint dropped;
     atomic_bool awaits_watcher;
@@ -131,9 +134,6 @@ void thread_release(struct thread *thread);
 
 /* Starts sampling the calling thread, until it ends. */
 void thread_begin(struct thread *thread);
-
-/* For the watcher: runs or stops every timer. */
-void threads_set_timers(bool run);
 
 /* Our signal stack for the calling thread, which must be sampled. */
 stack_t thread_signal_stack(void);

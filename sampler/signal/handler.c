@@ -12,7 +12,6 @@ enum {
 THREAD_LOCAL struct thread_self self;
 int64_t signal_cost_ns;
 _Atomic int64_t handler_cost_ns;
-int64_t timer_period_ns;
 struct sigaction program_action;
 atomic_uint doorbell;
 atomic_bool ring_for_unknown_code;
@@ -63,11 +62,19 @@ void record_open_call(struct thread *thread, int64_t wall_ns)
     errno = saved_errno;
 }
 
+/* The first signal after a change of period may have been sent before it. */
+static int64_t period_of_signal(struct thread *thread)
+{
+    int64_t before = thread->last_period_ns;
+    thread->last_period_ns = LOAD(thread->period_ns);
+    return smaller(before, thread->last_period_ns);
+}
+
 static void take_sample(struct thread *thread, int overruns, const mcontext_t *context)
 {
     bool was_held_over = thread->unrecorded_ns > 0 || context_left_system_call(context);
     /* The timer fires only on kernel ticks and on leaving the kernel; overruns are the rest. */
-    thread->unrecorded_ns += (1 + (int64_t)overruns) * timer_period_ns;
+    thread->unrecorded_ns += (1 + (int64_t)overruns) * period_of_signal(thread);
     if (LOAD(thread->recording))
         return;
     struct sample sample = {.weight_ns = thread->unrecorded_ns,

@@ -12,8 +12,6 @@
 
 #define CALL_NONE UINT16_MAX
 
-extern int64_t timer_period_ns;
-
 /* What the kernel takes to deliver one signal; and what samples have cost, with their signals. */
 extern int64_t signal_cost_ns;
 extern _Atomic int64_t handler_cost_ns;

@@ -1,11 +1,11 @@
 #include "sampler/watcher/ledger.h"
 
-#include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/watcher/cells.h"
 #include "sampler/watcher/cpu_use.h"
 #include "sampler/watcher/look.h"
 #include "sampler/watcher/openmp.h"
+#include "sampler/watcher/pace.h"
 #include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/stack_tree.h"
 #include "sampler/watcher/timed_calls.h"
@@ -45,6 +45,7 @@ static void open_ledger(struct thread *thread)
         timed_calls_restart(thread, ledger->wall_ns);
     ledger->is_openmp_worker = openmp_runtime_holds((uintptr_t)thread->routine);
     ledger->last_cpu = SPOOL_CPUS;
+    pace_restart(thread);
     ledger->unclaimed_since = ledger->wall_ns;
     ledger->position_ns =
         stretch_position + (thread_is(thread, THREAD_MAIN) ? 0 : ledger->wall_ns - stretch_start);
@@ -84,21 +85,6 @@ static void sight(struct place place, bool is_wait, int64_t weight)
     current.seen[current.count++] = (struct sighting){place, is_wait, larger(weight, 1), 0};
 }
 
-/* When every tick brings a sample, all weigh the same: by the CPU time before them, the code after
- * a wait would weigh too much or too little. Only a system call can hold a sample over many ticks.
- */
-static int64_t weight_of(const struct sample *sample)
-{
-    if (sample->flags & SAMPLE_FROM_WRAPPER)
-        return smaller(sample->weight_ns, current.wall_ns);
-    if (!settings.samples_every_tick)
-        return sample->weight_ns;
-    int64_t ticks = sample->flags & SAMPLE_HELD_OVER
-                        ? (sample->weight_ns + settings.spacing_ns / 2) / settings.spacing_ns
-                        : 1;
-    return larger(ticks, 1) * settings.spacing_ns;
-}
-
 static void collect_samples(struct thread *thread)
 {
     struct ledger *ledger = &thread->ledger;
@@ -113,9 +99,11 @@ static void collect_samples(struct thread *thread)
         if (!place.is_timed)
             ledger->ran_at = place;
         cpu_use_note_place(thread, sample.cpu);
-        sight(place, false, weight_of(&sample));
+        sight(place, false,
+              sample.flags & SAMPLE_FROM_WRAPPER ? smaller(sample.weight_ns, current.wall_ns)
+                                                 : pace_weight(thread, &sample));
     }
-    ledger->unsampled_cpu_ns = larger(ledger->unsampled_cpu_ns, -settings.spacing_ns);
+    ledger->unsampled_cpu_ns = larger(ledger->unsampled_cpu_ns, -pace_spacing_ns(thread));
     spool->header.samples_dropped += atomic_exchange(&thread->dropped, 0);
 }
 
@@ -197,12 +185,12 @@ static void clear_unclaimed_time(struct thread *thread, bool everything)
 static void clear_unsampled_time(struct thread *thread, bool everything)
 {
     struct ledger *ledger = &thread->ledger;
-    bool is_starved = ledger->unsampled_cpu_ns > SECOND + 2 * settings.spacing_ns;
+    bool is_starved = ledger->unsampled_cpu_ns > SECOND + 2 * pace_spacing_ns(thread);
     int64_t ns =
         ledger->running_ns + smaller(0, ledger->blocked_ns) - (everything ? 0 : current.held_ns);
     if (ns <= 0 || !(is_starved || everything))
         return;
-    bool is_recent = ledger->unsampled_cpu_ns < 20 * MILLISECOND + 2 * settings.spacing_ns;
+    bool is_recent = ledger->unsampled_cpu_ns < 20 * MILLISECOND + 2 * pace_spacing_ns(thread);
     charge(thread,
            ledger->ran_at.node && is_recent ? ledger->ran_at
                                             : unsampled_place(thread, ACTIVITY_COMPUTE),
@@ -234,7 +222,7 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
         timed_calls_price(thread, now, &current);
     current.is_last = everything;
     current.is_in_timed_call = LOAD(thread->open_call.started_ns) != 0;
-    int64_t waited_ns = pay_sightings(ledger, &current, settings.spacing_ns);
+    int64_t waited_ns = pay_sightings(ledger, &current, pace_spacing_ns(thread));
     for (unsigned i = 0; i < current.count; i++)
         charge(thread, current.seen[i].place, current.seen[i].ns);
 
@@ -243,6 +231,7 @@ bool ledger_settle(struct thread *thread, int64_t now, bool everything)
     int64_t unexplained_ns = waited_ns + newly_unclaimed(ledger, unclaimed_before);
     clear_unclaimed_time(thread, everything);
     clear_unsampled_time(thread, everything);
+    pace_review(thread, &current);
     return current.cpu_ns > 0 && unexplained_ns > current.wall_ns / 32 &&
            !thread_is(thread, THREAD_HELPER);
 }

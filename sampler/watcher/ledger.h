@@ -32,6 +32,8 @@ struct ledger {
     int64_t unsampled_cpu_ns; /* CPU time that no sample has stood for yet */
     int64_t unclaimed_since;  /* when blocked time was last placed */
     int64_t position_ns;      /* where in the window the next charge begins */
+    int64_t review_wall_ns;   /* since its pace was last reviewed */
+    int64_t review_waited_ns;
     struct place waiting_at;
     struct place ran_at;
 };

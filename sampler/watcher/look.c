@@ -24,8 +24,9 @@ int64_t look_cpu_ns(const struct thread *thread)
 int64_t look_queued_ns(const struct thread *thread)
 {
     char text[96];
-    const char *second_field =
-        proc_read_thread(thread->id, "schedstat", text, sizeof text) > 0 ? strchr(text, ' ') : NULL;
+    const char *second_field = proc_read_thread(thread->id, THREAD_SCHEDSTAT, text, sizeof text) > 0
+                                   ? strchr(text, ' ')
+                                   : NULL;
     return second_field ? strtoll(second_field, NULL, 10) : -1;
 }
 
@@ -41,7 +42,7 @@ void look_at_allowed_cpus(const struct thread *thread, uint64_t *allowed)
 static bool read_stopped(const struct thread *thread, struct stopped_thread *stopped)
 {
     char text[256];
-    if (proc_read_thread(thread->id, "syscall", text, sizeof text) <= 0 || text[0] == 'r')
+    if (proc_read_thread(thread->id, THREAD_SYSCALL, text, sizeof text) <= 0 || text[0] == 'r')
         return false;
     char *at;
     *stopped = (struct stopped_thread){.system_call = strtol(text, &at, 10)};

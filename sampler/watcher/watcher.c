@@ -72,8 +72,8 @@ static int take_private_descriptors(struct error *error)
  * that looks do not fall into step with a loop in the program. */
 static int64_t choose_pause(int64_t calm_ns, int64_t work_ns)
 {
-    int64_t pause =
-        calm_ns < 0 ? settings.spacing_ns : larger(STEADY_PAUSE_NS, calm_ns / CALM_PER_PAUSE);
+    int64_t pause = calm_ns < 0 ? larger(settings.interval_ns, settings.tick_ns)
+                                : larger(STEADY_PAUSE_NS, calm_ns / CALM_PER_PAUSE);
     pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), LONGEST_PAUSE_NS);
     pause = window_is_paused() ? IDLE_PAUSE_NS : pause * 3 / 4 + random_below(pause / 2);
     return larger(0, smaller(pause, window_next_change() - now_ns()));
@@ -110,6 +110,7 @@ static void *run(void *unused)
     own_id = thread_id();
     prctl(PR_SET_NAME, "map-sampler");
     metrics_forget_files();
+    proc_forget_files();
     bool is_ready = take_private_descriptors(&start_error) == 0;
     if (is_ready)
         memory_prepare_thread();

@@ -2,7 +2,7 @@
 
 #include "sampler/process.h"
 #include "sampler/settings.h"
-#include "sampler/thread.h"
+#include "sampler/timer.h"
 #include "sampler/watcher/cells.h"
 #include "sampler/watcher/metrics.h"
 #include "sampler/watcher/spool_file.h"
@@ -42,6 +42,7 @@ static void clear(void)
     header->window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
     header->samples = header->samples_dropped = header->samples_truncated = header->own_ns = 0;
     header->main_queued_ns = 0;
+    header->interval_ns = (uint64_t)settings.interval_ns;
     header->threads = (uint32_t)larger(1, threads_peak(true));
     memset(spool->counts, 0, sizeof spool->counts);
     memset(&spool->cpus, 0, sizeof spool->cpus);
@@ -110,7 +111,7 @@ bool window_update(unsigned requests, int64_t now)
         metrics_restart();
         ledgers_restart(now_ns());
     }
-    threads_set_timers(!is_paused);
+    timers_set_running(!is_paused);
     process_set_counting(window_is_recording());
     return begins;
 }
