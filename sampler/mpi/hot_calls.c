@@ -1,51 +1,103 @@
 /* The C binding of the HOT_CALLs in calls.def, which set a job's latency or come by the million.
- * When one is outermost and too frequent to be timed, it skips the general dispatch, which would
- * add a tenth to the latency within a node. It counts just what the dispatch would. */
+ * When the main thread makes one too often for it to be timed, it takes a short path past the
+ * general dispatch, and counts just what the dispatch would. Every instruction here counts: a loop
+ * that polls between cache misses can overlap fewer of them. */
 #include "sampler/mpi/dispatch.h"
 #include "sampler/wrap/real.h"
 
-#define SIX word a, word b, word c, word d, word e, word f
+#define PARAMETERS_3 word a, word b, word c
+#define PARAMETERS_5 PARAMETERS_3, word d, word e
+#define PARAMETERS_6 PARAMETERS_5, word f
+#define PARAMETERS_7 PARAMETERS_6, word g
+#define ARGUMENTS_3 a, b, c
+#define ARGUMENTS_5 ARGUMENTS_3, d, e
+#define ARGUMENTS_6 ARGUMENTS_5, f
+#define ARGUMENTS_7 ARGUMENTS_6, g
 
 enum {
     REQUESTS_POLLED_MAX = 16
 };
 
-typedef word with_six(SIX);
-typedef word with_seven(SIX, word g);
-
-struct hot_call {
-    enum call call;
-    struct open_call *open; /* NULL if the dispatch must handle it */
+/* A copy of a target that is known to be fit for the short path. The main thread's alone. */
+struct short_path {
+    word first_caller;
+    word caller_bytes;
     void *real;
 };
 
-INLINE struct hot_call begin(enum call call, struct entry_point *entry, const word *frame)
+/* Opens and counts the call, if it can take the short path. Outside the window, as after
+ * MPI_Finalize, no thread has counts of its own. */
+INLINE bool begin(enum call call, const struct short_path *path, const word *frame)
 {
-    const struct target *target = LOAD(entry->targets);
-    struct open_call *open = call_if_hot(call);
-    if (__builtin_expect(!open || !target || !target_serves(target, frame[1]) ||
-                             !mpi_abi_understands(target->mpi, 0),
+    struct open_call *open = self.thread ? &self.thread->open_call : NULL;
+    struct spool_counts *counts = open ? LOAD(open->counts) : NULL;
+    if (__builtin_expect(!counts || LOAD(open->caller_sp) || LOAD(timed_call_budget[call]) > 0 ||
+                             frame[1] - path->first_caller >= path->caller_bytes,
                          false))
-        return (struct hot_call){0};
+        return false;
+    counts->call[call].calls++;
     call_open(open, call, frame);
-    count_call(counter_of(open), call, 1, 0, 0);
-    return (struct hot_call){call, open, target->real};
+    return true;
 }
 
-INLINE word end(struct hot_call hot, word result)
+INLINE struct open_call *opened(void)
 {
-    call_close(hot.open);
+    return &self.thread->open_call;
+}
+
+INLINE word end(word result)
+{
+    call_close(opened());
     return result;
 }
 
-INLINE word end_send(struct hot_call hot, word result, word count, word type, word peer)
+/* Also prepares the short path for the next call. With threads, polls have none: another thread
+ * could reuse a handle before it is looked up. */
+__attribute__((noinline)) static word take_long_path(struct entry_point *entry,
+                                                     struct short_path *path, const word *arguments,
+                                                     const word *frame)
+{
+    const struct target *target = LOAD(entry->targets);
+    bool is_poll = entry->call == CALL_MPI_Test || entry->call == CALL_MPI_Testany;
+    if (LOAD(own_open_call()->counts) && target && mpi_abi_understands(target->mpi, 0) &&
+        !(is_poll && mpi_abi.is_threaded))
+        *path = (struct short_path){target->first_caller, target->caller_bytes, target->real};
+    return mpi_dispatch_apart(entry, arguments, arguments + 6, frame);
+}
+
+/* Defines the wrapper's beginning. The body of its short path follows, and has `real`. */
+#define WRAPPER(name, count, may_be_short)                                                         \
+    extern struct entry_point entry_MPI_##name;                                                    \
+    INLINE word run_##name(word (*real)(PARAMETERS_##count), PARAMETERS_##count);                  \
+    EXPORT word MPI_##name(PARAMETERS_##count);                                                    \
+    word MPI_##name(PARAMETERS_##count)                                                            \
+    {                                                                                              \
+        static struct short_path path;                                                             \
+        const word *frame = WRAPPER_FRAME;                                                         \
+        if (__builtin_expect(may_be_short, true) && begin(CALL_MPI_##name, &path, frame))          \
+            return run_##name(path.real, ARGUMENTS_##count);                                       \
+        return take_long_path(&entry_MPI_##name, &path, (word[7]){ARGUMENTS_##count}, frame);      \
+    }                                                                                              \
+    INLINE word run_##name(word (*real)(PARAMETERS_##count), PARAMETERS_##count)
+
+INLINE word end_send(enum call call, word result, word count, word type, word peer)
 {
     if ((int)result == 0 && (int)peer != mpi_abi.proc_null) {
         uint64_t bytes = (int)count > 0 ? (unsigned)count * handle_type_size(type) : 0;
-        count_size(counter_of(hot.open), SIZES_MPI_P2P, bytes);
-        count_call(counter_of(hot.open), hot.call, 0, bytes, 0);
+        count_size(counter_of(opened()), SIZES_MPI_P2P, bytes);
+        count_call(counter_of(opened()), call, 0, bytes, 0);
     }
-    return end(hot, result);
+    return end(result);
+}
+
+WRAPPER(Send, 6, true)
+{
+    return end_send(CALL_MPI_Send, real(a, b, c, d, e, f), b, c, d);
+}
+
+WRAPPER(Isend, 7, true)
+{
+    return end_send(CALL_MPI_Isend, real(a, b, c, d, e, f, g), b, c, d);
 }
 
 INLINE word status_or(word status, word *own)
@@ -53,76 +105,73 @@ INLINE word status_or(word status, word *own)
     return status == mpi_abi.status_ignore ? (word)memset(own, 0, MPI_MAX_STATUS_BYTES) : status;
 }
 
-/* Defines the wrapper's beginning. Its body follows, and has `hot`. */
-#define WRAPPER(name, seventh, may_be_hot, ...)                                                    \
-    extern struct entry_point entry_MPI_##name;                                                    \
-    INLINE word run_##name(struct hot_call hot, SIX, word g);                                      \
-    EXPORT word MPI_##name(__VA_ARGS__);                                                           \
-    word MPI_##name(__VA_ARGS__)                                                                   \
-    {                                                                                              \
-        const word *frame = WRAPPER_FRAME;                                                         \
-        struct hot_call hot = {0};                                                                 \
-        if (may_be_hot)                                                                            \
-            hot = begin(CALL_MPI_##name, &entry_MPI_##name, frame);                                \
-        if (hot.open)                                                                              \
-            return run_##name(hot, a, b, c, d, e, f, seventh);                                     \
-        const word arguments[] = {a, b, c, d, e, f, seventh};                                      \
-        return mpi_dispatch_apart(&entry_MPI_##name, arguments, arguments + 6, frame);             \
-    }                                                                                              \
-    INLINE word run_##name(struct hot_call hot, SIX, __attribute__((unused)) word g)
-
-WRAPPER(Send, 0, true, SIX)
-{
-    return end_send(hot, ((with_six *)hot.real)(a, b, c, d, e, f), b, c, d);
-}
-
-WRAPPER(Isend, g, true, SIX, word g)
-{
-    return end_send(hot, ((with_seven *)hot.real)(a, b, c, d, e, f, g), b, c, d);
-}
-
-WRAPPER(Recv, g, true, SIX, word g)
+WRAPPER(Recv, 7, true)
 {
     word own_status[MPI_MAX_STATUS_BYTES / sizeof(word)];
     word status = status_or(g, own_status);
-    word result = ((with_seven *)hot.real)(a, b, c, d, e, f, status);
+    word result = real(a, b, c, d, e, f, status);
     if ((int)result == 0)
-        count_call(counter_of(hot.open), hot.call, 0, 0,
+        count_call(counter_of(opened()), CALL_MPI_Recv, 0, 0,
                    status_received_bytes((const void *)status, 0));
-    return end(hot, result);
+    return end(result);
 }
 
-WRAPPER(Iprobe, 0, true, SIX)
+WRAPPER(Iprobe, 5, true)
 {
-    return end(hot, ((with_six *)hot.real)(a, b, c, d, e, f));
+    return end(real(a, b, c, d, e));
 }
 
-/* With threads, another could reuse a handle before it is looked up. */
-INLINE bool can_poll(int count, word requests)
-{
-    return !mpi_abi.is_threaded && count > 0 && count <= REQUESTS_POLLED_MAX && requests;
-}
-
-WRAPPER(Test, 0, can_poll(1, a), SIX)
-{
+/* What a poll needs only if it finds a request finished. It is kept in memory, since registers
+ * would have to be saved and restored around every poll. */
+struct poll {
+    const int *flag;
+    const int *index; /* only in MPI_Testany, like `count` */
+    word status;
+    int count;
+    word handles[REQUESTS_POLLED_MAX]; /* the call overwrites the one that it finishes */
     word own_status[MPI_MAX_STATUS_BYTES / sizeof(word)];
-    word status = status_or(c, own_status);
-    word key = request_key(0, (const void *)a, 0);
-    word result = ((with_six *)hot.real)(a, b, status, d, e, f);
-    if ((int)result == 0 && *(const int *)b)
-        mpi_finish_request(hot.open, requests_get(key), (const void *)status, 0);
-    return end(hot, result);
+};
+
+__attribute__((noinline)) static word end_finished(word result, const struct poll *poll,
+                                                   bool is_any)
+{
+    int index = is_any ? *poll->index : 0;
+    if (!is_any || (index >= 0 && index < poll->count))
+        mpi_finish_request(opened(), requests_get(request_key(0, poll->handles, index)),
+                           (const void *)poll->status, 0);
+    return end(result);
 }
 
-WRAPPER(Testany, 0, can_poll((int)a, b), SIX)
+INLINE void begin_poll(struct poll *poll, int count, word handles, word flag, word status)
 {
-    word own_status[MPI_MAX_STATUS_BYTES / sizeof(word)];
-    word status = status_or(e, own_status);
-    word keys[REQUESTS_POLLED_MAX];
-    for (int i = 0; i < (int)a; i++)
-        keys[i] = request_key(0, (const void *)b, i);
-    word result = ((with_six *)hot.real)(a, b, c, d, status, f);
-    if ((int)result == 0 && *(const int *)d && *(const unsigned *)c < (unsigned)a)
-        mpi_finish_request(hot.open, requests_get(keys[*(const int *)c]), (const void *)status, 0);
-    return end(hot, result);
+    poll->flag = (const int *)flag;
+    poll->status = status_or(status, poll->own_status);
+    if (__builtin_expect(count == 1 && mpi_abi.handle_bytes == sizeof(word), true))
+        poll->handles[0] = *(const word *)handles;
+    else
+        for (size_t i = 0; i < count * mpi_abi.handle_bytes; i += sizeof(int))
+            memcpy((char *)poll->handles + i, (const char *)handles + i, sizeof(int));
+}
+
+INLINE word end_poll(word result, const struct poll *poll, bool is_any)
+{
+    if (__builtin_expect((int)result != 0, false) || __builtin_expect(!*poll->flag, true))
+        return end(result);
+    return end_finished(result, poll, is_any);
+}
+
+WRAPPER(Test, 3, a != 0)
+{
+    struct poll poll;
+    begin_poll(&poll, 1, a, b, c);
+    return end_poll(real(a, b, poll.status), &poll, false);
+}
+
+WRAPPER(Testany, 5, (unsigned)a - 1 < REQUESTS_POLLED_MAX && b)
+{
+    struct poll poll;
+    poll.count = (int)a;
+    poll.index = (const int *)c;
+    begin_poll(&poll, (int)a, b, d, e);
+    return end_poll(real(a, b, c, d, poll.status), &poll, true);
 }

@@ -5,6 +5,7 @@
 #include "common/openmp.h"
 #include "common/spool_format.h"
 #include "sampler/arch/code.h"
+#include "sampler/kernel.h"
 
 enum module_role {
     ROLE_PROGRAM,
@@ -21,7 +22,8 @@ enum node_flag {
 
 enum {
     QUERIES_MAX = 512,
-    SYMBOLS_MAX = 16384
+    SYMBOLS_MAX = 16384,
+    STRING_BYTES_MAX = 1 << 20
 };
 
 static uint8_t roles[SPOOL_MODULES];
@@ -41,7 +43,7 @@ static bool is_system_library(const char *path)
 }
 
 /* The loader has made the dynamic section's addresses absolute. */
-static uintptr_t dynamic_address(const struct dl_phdr_info *info, Elf64_Sxword tag)
+static uintptr_t dynamic_value(const struct dl_phdr_info *info, Elf64_Sxword tag)
 {
     for (int i = 0; i < info->dlpi_phnum; i++) {
         if (info->dlpi_phdr[i].p_type != PT_DYNAMIC)
@@ -54,26 +56,47 @@ static uintptr_t dynamic_address(const struct dl_phdr_info *info, Elf64_Sxword t
     return 0;
 }
 
-static void find_queries(uint16_t module, const struct dl_phdr_info *info)
+/* Reads each table once, in order: going from symbol to name would fetch a block for each. */
+static size_t find_query_names(const struct dl_phdr_info *info, uint32_t *offsets)
 {
     static const char prefix[] = "omp_get_";
-    uintptr_t symbols = dynamic_address(info, DT_SYMTAB);
-    uintptr_t strings = dynamic_address(info, DT_STRTAB);
+    uintptr_t strings = dynamic_value(info, DT_STRTAB);
+    uint32_t size = (uint32_t)smaller((int64_t)dynamic_value(info, DT_STRSZ), STRING_BYTES_MAX);
     struct memory memory;
     memory_init(&memory, 0, 0);
-    struct memory text = memory;
+    size_t count = 0;
+    uint32_t matched = 0;
+    char letter;
+    for (uint32_t at = 0;
+         at < size && count < QUERIES_MAX && memory_read(&memory, strings + at, &letter, 1); at++) {
+        matched = letter == prefix[matched] ? matched + 1 : letter == prefix[0];
+        if (matched == sizeof prefix - 1) {
+            offsets[count++] = at + 1 - matched;
+            matched = 0;
+        }
+    }
+    return count;
+}
+
+static void find_queries(uint16_t module, const struct dl_phdr_info *info)
+{
+    uint32_t names[QUERIES_MAX];
+    size_t name_count = find_query_names(info, names);
+    uintptr_t symbols = dynamic_value(info, DT_SYMTAB);
+    uintptr_t strings = dynamic_value(info, DT_STRTAB);
+    struct memory memory;
+    memory_init(&memory, 0, 0);
     /* The table's length is recorded nowhere handy, but the strings come after it. */
     Elf64_Sym symbol;
     for (size_t i = 0; i < SYMBOLS_MAX && symbols + (i + 1) * sizeof symbol <= strings &&
                        memory_read(&memory, symbols + i * sizeof symbol, &symbol, sizeof symbol);
          i++) {
-        char name[sizeof prefix - 1];
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size &&
-            query_count < QUERIES_MAX &&
-            memory_read(&text, strings + symbol.st_name, name, sizeof name) &&
-            memcmp(name, prefix, sizeof name) == 0)
-            queries[query_count++] =
-                (struct query){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size, module};
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size)
+            continue;
+        for (size_t name = 0; name < name_count && query_count < QUERIES_MAX; name++)
+            if (names[name] == symbol.st_name)
+                queries[query_count++] =
+                    (struct query){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size, module};
     }
 }
 

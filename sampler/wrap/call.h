@@ -96,19 +96,6 @@ INLINE void call_close(struct open_call *open)
     STORE(open->caller_sp, 0);
 }
 
-INLINE int call_budget(struct open_call *open, enum call call)
-{
-    return LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;
-}
-
-/* A call is hot if it is outermost, and will not be timed. Then call_open() and call_close() are
- * all that it needs. NULL for any other. */
-INLINE struct open_call *call_if_hot(enum call call)
-{
-    struct open_call *open = self.thread ? &self.thread->open_call : NULL;
-    return open && !LOAD(open->caller_sp) && call_budget(open, call) <= 0 ? open : NULL;
-}
-
 /* NULL inside another wrapped call, which owns the time and the bytes beneath it. */
 INLINE struct open_call *call_enter(enum call call, const word *frame)
 {
@@ -120,7 +107,7 @@ INLINE struct open_call *call_enter(enum call call, const word *frame)
         STORE(open->started_ns, 0);
     }
     call_open(open, call, frame);
-    int budget = call_budget(open, call);
+    int budget = LOAD(open->may_time) ? LOAD(timed_call_budget[call]) : 0;
     if (budget > 0) {
         STORE(timed_call_budget[call], (short)(budget - 1));
         STORE(open->started_ns, now_ns());
