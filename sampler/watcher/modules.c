@@ -1,21 +1,13 @@
 #include "sampler/watcher/modules.h"
 
-#include <fcntl.h>
 #include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "sampler/gpu/gpu.h"
 #include "sampler/kernel.h"
 #include "sampler/signal/code_map.h"
 #include "sampler/signal/unwind.h"
-#include "sampler/watcher/openmp.h"
+#include "sampler/watcher/module_record.h"
 #include "sampler/watcher/spool_file.h"
-
-#define NO_MODULE UINT16_MAX
 
 /* Runs parallel to code_map.ranges. */
 static struct loaded_object {
@@ -34,6 +26,7 @@ static atomic_int forks_under_way;
 
 struct scan {
     unsigned position;
+    unsigned expected; /* objects mostly keep the loader's order */
     bool is_past_loader;
     bool changed;
 };
@@ -41,101 +34,6 @@ struct scan {
 unsigned modules_generation(void)
 {
     return generation;
-}
-
-static void read_build_id(const struct dl_phdr_info *info, struct spool_module *module)
-{
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        if (segment->p_type != PT_NOTE)
-            continue;
-        struct memory memory;
-        memory_init(&memory, 0, 0);
-        uintptr_t mask = segment->p_align == 8 ? 7 : 3;
-        uintptr_t at = info->dlpi_addr + segment->p_vaddr;
-        struct {
-            Elf64_Nhdr header;
-            char name[4];
-        } note;
-        for (uintptr_t end = at + segment->p_memsz;
-             at + sizeof note <= end && memory_read(&memory, at, &note, sizeof note);) {
-            uintptr_t contents = (at + sizeof note.header + note.header.n_namesz + mask) & ~mask;
-            if (note.header.n_type == NT_GNU_BUILD_ID && memcmp(note.name, "GNU", 4) == 0 &&
-                note.header.n_descsz <= SPOOL_BUILD_ID_BYTES &&
-                memory_read(&memory, contents, module->build_id, note.header.n_descsz)) {
-                module->build_id_bytes = note.header.n_descsz;
-                return;
-            }
-            at = (contents + note.header.n_descsz + mask) & ~mask;
-        }
-    }
-}
-
-/* The loader's name for a library may be relative to a directory that the program has left. */
-static void find_path(const struct dl_phdr_info *info, bool is_executable, char *path)
-{
-    if (is_executable) {
-        snprintf(path, PATH_MAX, "%s", spool->header.executable);
-        return;
-    }
-    if (info->dlpi_addr == getauxval(AT_SYSINFO_EHDR)) {
-        snprintf(path, PATH_MAX, "[vdso]");
-        return;
-    }
-    for (int i = 0; info->dlpi_name[0] != '/' && i < info->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD)
-            continue;
-        uintptr_t mask = getauxval(AT_PAGESZ) - 1;
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        char link[64];
-        snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", start & ~mask,
-                 (start + segment->p_filesz + mask) & ~mask);
-        long length = syscall(SYS_readlinkat, AT_FDCWD, link, path, (size_t)PATH_MAX - 1);
-        if (length > 0) {
-            path[length] = '\0';
-            return;
-        }
-    }
-    snprintf(path, PATH_MAX, "%s", info->dlpi_name);
-}
-
-static uint16_t record_module(const struct dl_phdr_info *info, bool is_executable)
-{
-    struct spool_header *header = &spool->header;
-    struct spool_module module = {0};
-    char path[PATH_MAX];
-    find_path(info, is_executable, path);
-    read_build_id(info, &module);
-    /* Only without a build id, since this may be a trip to a shared file system. */
-    struct stat status;
-    if (!module.build_id_bytes && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0) {
-        module.file_bytes = (uint64_t)status.st_size;
-        module.modified_ns = (uint64_t)(status.st_mtim.tv_sec * SECOND + status.st_mtim.tv_nsec);
-    }
-
-    for (uint32_t i = 0; i < header->module_count; i++) {
-        module.path = spool->modules[i].path;
-        if (memcmp(&module, &spool->modules[i], sizeof module) == 0 &&
-            strcmp(spool->paths + module.path, path) == 0)
-            return (uint16_t)i;
-    }
-
-    uint32_t size = (uint32_t)strlen(path) + 1;
-    if (header->module_count == SPOOL_MODULES || size > SPOOL_PATH_BYTES - header->path_bytes) {
-        spool_set_flag(spool, SPOOL_MODULES_FULL);
-        return NO_MODULE;
-    }
-    if (!spool_reserve(&spool->modules[header->module_count], sizeof module) ||
-        !spool_reserve(spool->paths + header->path_bytes, size))
-        return NO_MODULE;
-    module.path = header->path_bytes;
-    memcpy(spool->paths + module.path, path, size);
-    SPOOL_PUBLISH(header->path_bytes, module.path + size);
-    spool->modules[header->module_count] = module;
-    openmp_note_module((uint16_t)header->module_count, path, info);
-    SPOOL_PUBLISH(header->module_count, header->module_count + 1);
-    return (uint16_t)(header->module_count - 1);
 }
 
 /* Tells a library from another that took its address between two looks. */
@@ -190,7 +88,7 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
     /* Whatever the loader lists before itself came in with the executable. */
     objects[index] = (struct loaded_object){.bias = info->dlpi_addr,
                                             .identity = identity,
-                                            .module = record_module(info, scan->position == 0),
+                                            .module = module_record(info, scan->position == 0),
                                             .is_permanent = !scan->is_past_loader,
                                             .is_present = true};
     gpu_note_object(info->dlpi_name, (int)index);
@@ -201,6 +99,19 @@ static void add_object(const struct dl_phdr_info *info, uint64_t identity, const
         (uintptr_t)add_object >= range->start && (uintptr_t)add_object < LOAD(range->end);
     if (index == count)
         STORE(code_map.count, count + 1);
+}
+
+static bool mark_present(uint64_t identity, unsigned count, struct scan *scan)
+{
+    for (unsigned i = 0, index = scan->expected; i < count; i++, index++) {
+        index = index < count ? index : 0;
+        if (objects[index].identity == identity) {
+            objects[index].is_present = true;
+            scan->expected = index + 1;
+            return true;
+        }
+    }
+    return false;
 }
 
 static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
@@ -218,12 +129,7 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
     }
 
     uint64_t identity = identity_of(info) | 1;
-    unsigned index = 0;
-    while (index < count && objects[index].identity != identity)
-        index++;
-    if (index < count)
-        objects[index].is_present = true;
-    else
+    if (!mark_present(identity, count, scan))
         add_object(info, identity, scan);
     scan->is_past_loader |= info->dlpi_addr == _r_debug.r_ldbase;
     scan->position++;

@@ -90,7 +90,8 @@ INLINE word run_nested(struct libc_call *made, real_call *real)
     run(made, real);
     struct open_call *outer = own_open_call();
     uint8_t activity = call_descriptions[outer->call].activity;
-    if (table[made->call].bytes == BYTES_RESULT && outer->call >= FIRST_MPI_CALL &&
+    enum byte_rule rule = table[made->call].bytes;
+    if (rule >= BYTES_RESULT && rule <= BYTES_VECTOR && outer->call >= FIRST_MPI_CALL &&
         (activity == ACTIVITY_IO_READ || activity == ACTIVITY_IO_WRITE)) {
         uint8_t file = files_find(descriptor_of(made));
         if (file != FILE_NONE && !is_not_on_disk(file)) {

@@ -17,10 +17,15 @@ enum call_class {
     CLASS_WAIT
 };
 
+/* How many bytes a call moves. From BYTES_BUFFER on, a rule also says where they are. */
 enum byte_rule {
     BYTES_NONE,
     BYTES_RESULT,
-    BYTES_INT_RESULT,
+    BYTES_BUFFER,   /* the result, from the second argument */
+    BYTES_VECTOR,   /* the same, from its iovecs */
+    BYTES_FORMAT_1, /* the result, an int. The number is the format's place; its values follow. */
+    BYTES_FORMAT_2,
+    BYTES_FORMAT_3,
     BYTES_ITEMS,         /* the result, times the second argument */
     BYTES_CHECKED_ITEMS, /* the result, times the third */
     BYTES_STRING,        /* the first argument's length */
@@ -112,8 +117,12 @@ INLINE uint64_t bytes_moved(const struct libc_call *made)
     enum byte_rule rule = table[made->call].bytes;
     switch (rule) {
     case BYTES_RESULT:
+    case BYTES_BUFFER:
+    case BYTES_VECTOR:
         return (uint64_t)larger((intptr_t)result, 0);
-    case BYTES_INT_RESULT:
+    case BYTES_FORMAT_1:
+    case BYTES_FORMAT_2:
+    case BYTES_FORMAT_3:
         return (uint64_t)larger((int)result, 0);
     case BYTES_ITEMS:
         return result * made->arguments[1];

@@ -7,22 +7,10 @@
 #include "sampler/wrap/libc_rules.h"
 #include "sampler/wrap/output.h"
 
-/* The place of a call's format, from 0; its list of values follows. -1 if it has none. */
-INLINE int format_place(enum call call)
-{
-    return call == CALL_vprintf                                  ? 0
-           : call == CALL_vfprintf || call == CALL___vprintf_chk ? 1
-           : call == CALL___vfprintf_chk                         ? 2
-                                                                 : -1;
-}
-
 INLINE bool is_output(const struct libc_call *made)
 {
-    enum byte_rule bytes = table[made->call].bytes;
-    bool has_text =
-        made->call == CALL_write || made->call == CALL_writev ||
-        (table[made->call].class == CLASS_WRITE && bytes != BYTES_NONE && bytes != BYTES_RESULT);
-    return has_text && output_is_standard(descriptor_of(made));
+    return table[made->call].class == CLASS_WRITE && table[made->call].bytes >= BYTES_BUFFER &&
+           output_is_standard(descriptor_of(made));
 }
 
 /* Text that only went to the stream's buffer is copied from there. Otherwise it is gone, and is
@@ -53,22 +41,22 @@ INLINE void run_and_record_output(struct libc_call *made, real_call *real)
 {
     const word *a = made->arguments;
     int fd = descriptor_of(made);
-    if (format_place(made->call) >= 0) {
+    enum byte_rule rule = table[made->call].bytes;
+    if (rule >= BYTES_FORMAT_1 && rule <= BYTES_FORMAT_3) {
         made->result = print_and_record(real, (word[]){a[0], a[1], a[2], a[3], a[4], a[5]},
-                                        format_place(made->call), stream_of(made));
+                                        (int)(rule - BYTES_FORMAT_1), stream_of(made));
         return;
     }
     made->result = real(a[0], a[1], a[2], a[3], a[4], a[5]);
     size_t size = bytes_moved(made);
-    enum byte_rule rule = table[made->call].bytes;
     if (size == 0)
         return;
-    if (made->call == CALL_writev)
+    if (rule == BYTES_VECTOR)
         output_copy_vector(fd, (const struct iovec *)a[1], size);
     else if (rule == BYTES_CHARACTER)
         output_copy(fd, &(char){(char)a[0]}, 1);
     else
-        output_copy(fd, (const void *)a[made->call == CALL_write], size - (rule == BYTES_LINE));
+        output_copy(fd, (const void *)a[rule == BYTES_BUFFER], size - (rule == BYTES_LINE));
     if (rule == BYTES_LINE)
         output_copy(fd, "\n", 1);
 }

@@ -131,3 +131,23 @@ compare_phases() {
     assert_within "$(query "$MAP" "SELECT sum(seconds) FROM mpi_calls")" \
         "$(query "$MAP" "SELECT sum(seconds) FROM activity WHERE kind LIKE 'mpi%'")" 0.001
 }
+
+@test "a long job is sampled less often, and its shares still match its own timers" {
+    build gcc long_job.c long_job -rdynamic
+    profile ./long_job steady
+    assert_equal "$(run_value "$MAP" interval_seconds)" 0.017
+    # Every tick of its 8 s would be 2,000 samples.
+    (($(run_value "$MAP" samples) < 1300)) || fail "$(run_value "$MAP" samples) samples"
+    assert_equal "$(wc -l <stdout)" 2
+    while read -r name seconds; do
+        assert_within "$(seconds_in "$name")" "$seconds" 0.16 "$name"
+    done <stdout
+}
+
+@test "the interval does not lengthen if it was chosen, or in a thread that often waits" {
+    build gcc long_job.c long_job -rdynamic
+    profile --map-interval=4 ./long_job steady
+    assert_equal "$(run_value "$MAP" interval_seconds)" 0.004
+    profile ./long_job bursts
+    assert_equal "$(run_value "$MAP" interval_seconds)" 0.004
+}
