@@ -97,7 +97,7 @@ void batch_compact(struct batch *batch)
 static bool share_a_rank(const struct digest *a, const struct digest *b)
 {
     for (size_t i = 0; i < b->ranks.count; i++)
-        if (table_find(&a->rank_numbers, &b->ranks.items[i].rank) != NO_INDEX)
+        if (digest_has_rank(a, &b->ranks.items[i]))
             return true;
     return false;
 }

@@ -1,6 +1,5 @@
 #include "merge/cells.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum {

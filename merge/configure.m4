@@ -9,6 +9,7 @@ AS_IF([test "$with_zydis" != no],
             AC_DEFINE([HAVE_ZYDIS], [1], [Define if Zydis 4 is available.])],
            [AS_IF([test "$with_zydis" = yes], [AC_MSG_ERROR([Zydis 4 not found])])
             with_zydis=no])])
+AM_CONDITIONAL([HAVE_ZYDIS], [test "$with_zydis" = yes])
 
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [MERGE_LIBS="$MERGE_LIBS -lstdc++ -lm -lpthread"],
     [AC_MSG_ERROR([libstdc++, which demangles C++ names, not found])])

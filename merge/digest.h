@@ -189,6 +189,11 @@ static inline const char *digest_text(const struct digest *digest, uint32_t stri
     return strings_at(&digest->strings, string);
 }
 
+static inline bool digest_has_rank(const struct digest *digest, const struct rank *rank)
+{
+    return table_find(&digest->rank_numbers, &rank->rank) != NO_INDEX;
+}
+
 static inline void call_counts_add(struct spool_call_counts *sum,
                                    const struct spool_call_counts *more)
 {

@@ -105,18 +105,13 @@ static void move_rank(const struct renumbering *map, struct rank *rank)
     digest_add_rank(map->into, rank);
 }
 
-static bool has_rank(const struct digest *digest, const struct rank *rank)
-{
-    return table_find(&digest->rank_numbers, &rank->rank) != NO_INDEX;
-}
-
 /* A rank cannot be taken back out of a pool. If `into` has one of the pool's ranks already, the
  * others' time goes in without its stacks, which keeps the totals true. */
 static void avoid_counting_twice(struct digest *into, struct digest *from)
 {
     bool overlaps = false;
     for (size_t i = 0; i < from->ranks.count; i++)
-        overlaps |= !from->ranks.items[i].detailed && has_rank(into, &from->ranks.items[i]);
+        overlaps |= !from->ranks.items[i].detailed && digest_has_rank(into, &from->ranks.items[i]);
     if (!overlaps)
         return;
 
@@ -124,7 +119,7 @@ static void avoid_counting_twice(struct digest *into, struct digest *from)
     uint32_t node = digest_add_node(from, (struct node){.kind = FRAME_UNSAMPLED});
     for (size_t i = 0; i < from->ranks.count; i++) {
         const struct rank *rank = &from->ranks.items[i];
-        if (rank->detailed || has_rank(into, rank))
+        if (rank->detailed || digest_has_rank(into, rank))
             continue;
         for (unsigned activity = 0; activity < ACTIVITY_COUNT; activity++)
             if (rank->activity_ns[activity])
@@ -149,7 +144,7 @@ void digest_absorb(struct digest *into, struct digest *from)
 {
     size_t new_ranks = 0;
     for (size_t i = 0; i < from->ranks.count; i++)
-        new_ranks += !has_rank(into, &from->ranks.items[i]);
+        new_ranks += !digest_has_rank(into, &from->ranks.items[i]);
     if (new_ranks == 0)
         return;
 
@@ -163,7 +158,7 @@ void digest_absorb(struct digest *into, struct digest *from)
     copy_nodes(&map);
     copy_places(&map);
     for (size_t i = 0; i < from->ranks.count; i++)
-        if (!has_rank(into, &from->ranks.items[i]))
+        if (!digest_has_rank(into, &from->ranks.items[i]))
             move_rank(&map, &from->ranks.items[i]);
     cells_restate(&from->pooled, map.nodes, into->level - from->level);
     digest_pool_cells(into, &from->pooled);

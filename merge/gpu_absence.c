@@ -1,5 +1,4 @@
 /* Why a profile has no GPU data. */
-#include <gelf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,27 +8,13 @@
 #include "common/file_io.h"
 #include "common/text.h"
 #include "merge/gpu_use.h"
+#include "merge/symbols/binary.h"
 
 static bool has_loaded(const struct spool *spool, const char *name_start)
 {
     for (size_t i = 0; i < spool->header.module_count; i++)
         if (text_starts_with(basename(spool->paths + spool->modules[i].path), name_start))
             return true;
-    return false;
-}
-
-static bool has_fat_binary(Elf *elf)
-{
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && strcmp(name, ".nv_fatbin") == 0)
-            return true;
-    }
     return false;
 }
 
@@ -48,7 +33,7 @@ static bool holds_cuda_code(const char *executable)
         return last_answer = false;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    last_answer = has_fat_binary(elf);
+    last_answer = binary_section(elf, ".nv_fatbin") != NULL;
     elf_end(elf);
     close(fd);
     return last_answer;

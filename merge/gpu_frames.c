@@ -1,12 +1,9 @@
-/* Between `kernel<<<...>>>()` and the runtime lie functions that the compiler made. nvcc's are a
- * host function with the kernel's own name, then a stub, then helpers from its headers; Clang's is
- * a stub alone. */
+#include "merge/gpu_frames.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "common/text.h"
-#include "merge/gpu_use.h"
-#include "merge/stacks.h"
 
 #define STUB_MARK "__device_stub_"
 #define NAMELESS_SCOPE "(anonymous namespace)::"

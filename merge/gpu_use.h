@@ -61,11 +61,4 @@ void gpu_use_finish(struct gpu_use *sum, const uint32_t *shown, struct digest *d
 /* The reason that most ranks give for lacking a part, or NULL if none gives one. */
 const char *gpu_commonest_absence(const struct digest *digest, enum gpu_part part);
 
-struct stacks;
-
-/* The caller that a runtime's function has in the programmer's source: `node`, or the first above
- * it that the compiler did not generate. */
-uint32_t gpu_skip_generated_frames(const struct stacks *stacks, const struct digest *digest,
-                                   uint32_t node);
-
 #endif

@@ -8,6 +8,7 @@
 #include "merge/batch.h"
 #include "merge/instruction_time.h"
 #include "merge/map/writer.h"
+#include "merge/notes.h"
 #include "merge/pack.h"
 #include "merge/resolve.h"
 #include "merge/sources.h"
@@ -153,9 +154,10 @@ static int by_rank(const void *left, const void *right)
     return COMPARE(((const struct rank *)left)->rank, ((const struct rank *)right)->rank);
 }
 
-static int write_profile(struct merger *merger, const struct merge_options *options,
-                         const char *map_path, struct merge_result *result, struct error *error)
+static int write_profile(struct merger *merger, const char *map_path, struct merge_result *result,
+                         struct error *error)
 {
+    const struct merge_options *options = merger->options;
     struct digest *digest = &merger->run.digest;
     qsort(digest->ranks.items, digest->ranks.count, sizeof *digest->ranks.items, by_rank);
     resolve_places(digest, RESOLVE_ALL);
@@ -211,7 +213,7 @@ int merge_packs(const char *const *pack_paths, size_t pack_count,
 
     int status;
     if (merger.run.digest.ranks.count > 0)
-        status = write_profile(&merger, options, map_path, result, error);
+        status = write_profile(&merger, map_path, result, error);
     else if (merger.run.first_failure_code)
         status = error_set(error, merger.run.first_failure_code, "nothing to merge: %s",
                            merger.run.first_failure.text);

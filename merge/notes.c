@@ -1,9 +1,9 @@
-/* What a reader should know before trusting the figures. */
+#include "merge/notes.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "merge/gpu_use.h"
-#include "merge/outcome.h"
 #include "merge/resolve.h"
 
 #define NOTABLE_SHARE 0.05

@@ -2,8 +2,8 @@
 #ifndef MERGE_OUTCOME_H
 #define MERGE_OUTCOME_H
 
+#include "merge/digest.h"
 #include "merge/merge.h"
-#include "merge/stacks.h"
 
 enum {
     ENDING_TEXT_BYTES = 96
@@ -48,9 +48,5 @@ void rank_list_add(struct rank_list *list, uint64_t first, uint64_t end);
 
 /* Ends the list; the caller frees the result. */
 char *rank_list_finish(struct rank_list *list);
-
-/* Adds the notes on missing ranks, endings, limits that were met, and binaries. */
-void notes_add_findings(struct digest *digest, const struct outcome *outcome,
-                        const struct stacks *stacks);
 
 #endif

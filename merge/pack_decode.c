@@ -1,5 +1,4 @@
 /* Reads what pack_encode.c wrote. Nothing here follows an index, so a failure is tested once. */
-#include <string.h>
 
 #include "merge/gpu_use.h"
 #include "merge/pack.h"

@@ -15,8 +15,8 @@
 #include "common/error.h"
 #include "common/metric.h"
 #include "common/spool_format.h"
-#include "merge/instruction_kind.h"
-#include "merge/optimisation.h"
+#include "merge/profile_code.h"
+#include "merge/profile_time.h"
 
 #define PROFILE_NONE UINT32_MAX /* an index that names nothing */
 
@@ -92,80 +92,6 @@ struct profile_rank {
     double worker_seconds[ACTIVITY_COUNT]; /* summed over its THREAD_WORKER threads */
 };
 
-struct profile_library {
-    const char *name; /* the base name */
-    const char *path;
-    bool has_lines;       /* debug information was found */
-    bool is_runtime;      /* a language's or MPI's: its wrapped calls count for its caller's line */
-    const char *compiler; /* with its options, if they were recorded; "" if unknown */
-    enum optimisation optimisation; /* of most of its sampled time */
-};
-
-/* Self time in ACTIVITY_COMPUTE and ACTIVITY_OPENMP, by kind of instruction. */
-struct profile_instructions {
-    double main[INSTRUCTION_KIND_COUNT];
-    double workers[INSTRUCTION_KIND_COUNT];
-};
-
-struct profile_file {
-    const char *path;
-    const char *text; /* the source; NULL if the .map does not hold it */
-};
-
-/* A recursive function counts once towards its total. Names in square brackets are not code:
- * "[unknown in libx.so]", "[truncated]", "[unsampled]". */
-struct profile_function {
-    const char *name;
-    uint32_t library; /* or PROFILE_NONE */
-    uint32_t file;    /* or PROFILE_NONE */
-    double self_seconds;
-    double total_seconds;
-    enum optimisation optimisation;
-    struct profile_instructions instructions;
-};
-
-/* A line's self time includes the wrapped calls (MPI, I/O, sleeps) that it makes itself, or
- * through a language's runtime. */
-struct profile_line {
-    uint32_t file;
-    uint32_t line;
-    uint32_t function;
-    double self_seconds;
-    double total_seconds;
-    struct profile_instructions instructions;
-};
-
-/* The tree of stacks, with one node for each source line of each call path. An inlined call is a
- * node like any other. Parents come before their children. */
-struct profile_node {
-    uint32_t parent; /* PROFILE_NONE for an outermost frame */
-    uint32_t function;
-    uint32_t file; /* or PROFILE_NONE */
-    uint32_t line; /* or 0 */
-    bool inlined;
-    uint32_t region; /* the OpenMP region that it lies within, or PROFILE_NONE */
-    double self_seconds[ACTIVITY_COUNT];
-    double worker_self_seconds;            /* THREAD_WORKER */
-    double helper_self_seconds;            /* THREAD_HELPER */
-    double worker_seconds[ACTIVITY_COUNT]; /* worker_self_seconds, by activity */
-    struct profile_instructions instructions;
-};
-
-/* An outermost OpenMP parallel region, over all ranks and all paths that reach it; longest first.
- * Workers that idle between regions belong to none. Its outlined function is named
- * "FUNCTION [OpenMP region at line N]", whichever compiler made it. */
-struct profile_region {
-    uint32_t function; /* that holds the directive */
-    uint32_t outlined; /* the function that its threads run, or PROFILE_NONE if none was seen */
-    uint32_t file;     /* or PROFILE_NONE */
-    uint32_t line;     /* or 0 */
-    uint32_t threads;  /* the team's size: taken to be the most that any rank ran */
-    double seconds;    /* the main threads, from entering to leaving */
-    double main_wait_seconds; /* of those, in the runtime */
-    double work_seconds;      /* all threads, outside the runtime */
-    double wait_seconds;      /* all threads: the team's size times `seconds`, less the work */
-};
-
 /* A file that the program read or wrote, over all ranks; most seconds first, then most bytes.
  * "[stdout]", "[pipe]" and the like are not paths, and "[other files]" holds what is not listed. */
 struct profile_io_file {
@@ -176,33 +102,6 @@ struct profile_io_file {
     uint64_t bytes_read;
     uint64_t bytes_written;
     double seconds;
-};
-
-/* A wrapped function. Calls and bytes are of all threads; for I/O, sent is written. */
-struct profile_call {
-    const char *name;
-    enum activity activity;
-    bool is_mpi;
-    bool is_metadata;
-    bool has_bytes; /* false under an unknown MPI library */
-    uint64_t calls;
-    uint64_t bytes_sent;
-    uint64_t bytes_received;
-    double seconds;
-};
-
-/* One slot of one quantity, across the ranks that were running then. */
-struct profile_spread {
-    double min;
-    double max;
-    double mean;
-    double variance;
-    double sum;
-};
-
-struct profile_series {
-    const char *absent;                 /* why it was not measured; NULL if it was */
-    const struct profile_spread *slots; /* NULL if absent */
 };
 
 /* What one rank wrote to its standard output or error: the first bytes and the last. Neither part
@@ -227,31 +126,13 @@ struct profile_gpu_work {
 };
 
 struct profile_gpu {
-    const char
-        *absent; /* why no rank's work was recorded; NULL if it was, even if there was none */
+    /* Why no rank's work was recorded; NULL if it was, even if there was none. */
+    const char *absent;
     struct profile_gpu_work *work; /* in no order */
     size_t work_count;
     uint32_t ranks;      /* that started any */
     double rank_seconds; /* the sum of their windows */
     uint64_t dropped;    /* kernels and transfers that are in no count */
-};
-
-struct gpu_work_info {
-    const char *name; /* as in the public tables */
-    const char *title;
-};
-
-extern const struct gpu_work_info gpu_work_table[GPU_WORK_KIND_COUNT];
-
-/* Consecutive ranks, taken together over time. A column covers `band_column_slots` slots of the
- * timeline, and holds the mean over the band's ranks, in the units of `struct profile_rank_slot`
- * for one slot; a rank that has ended counts as zero. Values are rounded to about a hundredth of
- * the series' largest. */
-struct profile_band {
-    uint32_t first_rank;
-    uint32_t last_rank;
-    const float *activity[ACTIVITY_COUNT]; /* `band_columns` values each */
-    const float *metric[METRIC_COUNT];     /* NULL if absent */
 };
 
 struct profile {
@@ -315,29 +196,5 @@ void profile_close(struct profile *profile);
 
 /* Only the checks of the file's header. Returns a descriptor for reading, and the file's size. */
 int profile_recognize(const char *path, uint64_t *file_bytes, struct error *error);
-
-/* Calls `visit` for each stretch of main-thread time: `seconds` of self time in `node`, spread
- * evenly over `slot_count` slots from `first_slot`. `rank` is a detailed rank's number, or
- * PROFILE_NONE for all ranks together. */
-typedef void profile_stack_visitor(void *context, uint32_t node, enum activity activity,
-                                   size_t first_slot, size_t slot_count, double seconds);
-int profile_stack_seconds(const struct profile *profile, uint32_t rank,
-                          profile_stack_visitor *visit, void *context, struct error *error);
-
-/* The same for the time of THREAD_WORKER threads. */
-int profile_worker_seconds(const struct profile *profile, uint32_t rank,
-                           profile_stack_visitor *visit, void *context, struct error *error);
-
-/* The same for the device time of all ranks, with an index into gpu.work in place of `node`. */
-void profile_gpu_seconds(const struct profile *profile, profile_stack_visitor *visit,
-                         void *context);
-
-/* A detailed rank's own timeline. `slots` has room for profile->slot_count. */
-struct profile_rank_slot {
-    double activity_seconds[ACTIVITY_COUNT];
-    double metric[METRIC_COUNT];
-};
-int profile_rank_series(const struct profile *profile, uint32_t rank,
-                        struct profile_rank_slot *slots, struct error *error);
 
 #endif

@@ -9,6 +9,11 @@
 
 #define CLOCK_SLACK_NS 2000000000U
 
+enum {
+    MAX_SOURCE_BYTES = 2 << 20,
+    MAX_ALL_SOURCES_BYTES = 16 << 20
+};
+
 static const char *const system_directories[] = {
     "/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/etc/", "/proc/", "/sys/"};
 

@@ -4,11 +4,6 @@
 
 #include "merge/stacks.h"
 
-enum {
-    MAX_SOURCE_BYTES = 2 << 20,
-    MAX_ALL_SOURCES_BYTES = 16 << 20
-};
-
 /* For each of stacks->files, its compressed text, or nothing. Files with the most time are taken
  * first. Notes what was too large, and what is newer than its binary. */
 byte_array *sources_collect(struct digest *digest, const struct stacks *stacks);

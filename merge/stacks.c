@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "merge/gpu_use.h"
+#include "merge/gpu_frames.h"
 #include "merge/instruction_time.h"
 #include "merge/resolve.h"
 #include "merge/symbols/names.h"

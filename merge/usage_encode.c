@@ -19,9 +19,7 @@ static void put_sizes(byte_array *out, const struct spool_counts counts[2])
             uint64_t calls = saturating_add(counts[0].sizes[kind][bin], counts[1].sizes[kind][bin]);
             if (!calls)
                 continue;
-            put_number(&items, kind);
-            put_number(&items, bin);
-            put_number(&items, calls);
+            PUT_NUMBERS(&items, kind, bin, calls);
             count++;
         }
     put_list(out, count, &items);
@@ -39,11 +37,10 @@ static void put_files(byte_array *out, const struct spool *spool)
             continue;
         const char *path = file->path[0] ? file->path : OTHER_FILES_NAME;
         put_sized(&items, path, strnlen(path, sizeof file->path - 1));
-        put_number(&items, file->ns);
-        put_number(&items, saturating_add(a->reads, b->reads));
-        put_number(&items, saturating_add(a->writes, b->writes));
-        put_number(&items, saturating_add(a->bytes_read, b->bytes_read));
-        put_number(&items, saturating_add(a->bytes_written, b->bytes_written));
+        PUT_NUMBERS(&items, file->ns, saturating_add(a->reads, b->reads),
+                    saturating_add(a->writes, b->writes),
+                    saturating_add(a->bytes_read, b->bytes_read),
+                    saturating_add(a->bytes_written, b->bytes_written));
         count++;
     }
     put_list(out, count, &items);
@@ -57,10 +54,7 @@ static void put_cpus(byte_array *out, const struct spool_cpus *cpus, const struc
         bool is_allowed = cpus->allowed[cpu / 64] >> cpu % 64 & 1;
         if (!is_allowed && !cpus->demand_ns[cpu])
             continue;
-        put_number(&items, cpu);
-        put_number(&items, facts->above_first_sibling[cpu]);
-        put_number(&items, is_allowed);
-        put_number(&items, cpus->demand_ns[cpu]);
+        PUT_NUMBERS(&items, cpu, facts->above_first_sibling[cpu], is_allowed, cpus->demand_ns[cpu]);
         count++;
     }
     put_list(out, count, &items);

@@ -16,7 +16,7 @@ bool blob_get_spread(struct cursor in, size_t slot_count, double scale,
 void blob_put_timeline(byte_array *out, const struct timeline *timeline, size_t slot_count);
 bool blob_get_timeline(struct cursor in, size_t slot_count, struct profile_rank_slot *slots);
 
-/* Sorted cells. Getting calls `visit`, unless it is NULL, for those of the main thread. */
+/* Sorted cells. Getting calls `visit`, unless it is NULL, for those of `thread_class`. */
 void blob_put_cells(byte_array *out, const cell_array *cells, size_t slot_count);
 bool blob_get_cells(struct cursor in, const struct profile *profile, enum thread_class thread_class,
                     profile_stack_visitor *visit, void *context);

@@ -10,7 +10,10 @@ enum {
     SPARE_CELLS = 6 * 1024
 };
 
-const struct gpu_work_info gpu_work_table[GPU_WORK_KIND_COUNT] = {
+static const struct {
+    const char *name; /* as in the public tables */
+    const char *title;
+} gpu_work_table[GPU_WORK_KIND_COUNT] = {
 #define X(constant, name, title) {name, title},
     GPU_WORK_KINDS(X)
 #undef X

@@ -80,7 +80,7 @@ uint32_t *map_write_hosts(struct rows *rows, const struct map_content *content)
     return ids;
 }
 
-void map_write_transfers(struct rows *rows, const struct map_content *content)
+void map_write_files_and_sizes(struct rows *rows, const struct map_content *content)
 {
     struct usage *usage = content->usage;
     usage_keep_busiest_files(usage, MAX_IO_FILES);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "merge/file.h"
 #include "merge/map/band_table.h"
@@ -12,14 +11,9 @@
 #include "merge/map/gpu_table.h"
 #include "merge/map/schema.h"
 
-#define TEXT_OF(number) #number
-#define EXPANDED_TEXT_OF(macro) TEXT_OF(macro)
-
 #define SQL_SETTINGS                                                                               \
-    "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; BEGIN;"                                \
-    "PRAGMA application_id = " EXPANDED_TEXT_OF(                                                   \
-        MAP_APPLICATION_ID) ";"                                                                    \
-                            "PRAGMA user_version = " EXPANDED_TEXT_OF(MAP_VERSION) ";"
+    "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY; BEGIN;"         \
+    "PRAGMA application_id = %d; PRAGMA user_version = %d;"
 
 /* See cells_compact(). These decide the size of a long run's file. */
 enum {
@@ -191,9 +185,13 @@ static void write_timelines(struct rows *rows, const struct map_content *content
 
 /* Most tables of a small profile would leave a large page nearly empty, and the long rows of many
  * ranks would waste the end of each small one. */
-static const char *page_size_setting(const struct digest *digest)
+static void begin_database(struct rows *rows, const struct digest *digest)
 {
-    return digest->ranks.count < 8192 ? "PRAGMA page_size = 1024" : "PRAGMA page_size = 4096";
+    char *settings = memory_format(SQL_SETTINGS, digest->ranks.count < 8192 ? 1024 : 4096,
+                                   MAP_APPLICATION_ID, MAP_VERSION);
+    rows_execute(rows, settings);
+    rows_execute(rows, SCHEMA_TABLES SCHEMA_VIEWS);
+    free(settings);
 }
 
 static int write_database(int fd, void *context)
@@ -202,13 +200,12 @@ static int write_database(int fd, void *context)
     struct database database;
     struct rows rows = {.result = database_open(&database, fd, true)};
     rows.connection = database.connection;
-    rows_execute(&rows, page_size_setting(content->digest));
-    rows_execute(&rows, SQL_SETTINGS SCHEMA_TABLES SCHEMA_VIEWS);
+    begin_database(&rows, content->digest);
     write_run(&rows, content);
     write_notes(&rows, content->digest);
     write_ranks(&rows, content);
     map_write_code(&rows, content);
-    map_write_transfers(&rows, content);
+    map_write_files_and_sizes(&rows, content);
     map_write_outputs(&rows, content->digest);
     map_write_gpu(&rows, content);
     write_series(&rows, content);

@@ -31,8 +31,8 @@ void map_write_code(struct rows *rows, const struct map_content *content);
  * of the packs; the caller frees the result, which has the id of each of the digest's. */
 uint32_t *map_write_hosts(struct rows *rows, const struct map_content *content);
 
-/* The files that the program used, and the histograms of sizes. */
-void map_write_transfers(struct rows *rows, const struct map_content *content);
+/* The files that the program read or wrote, and the histograms of sizes. */
+void map_write_files_and_sizes(struct rows *rows, const struct map_content *content);
 
 void map_write_outputs(struct rows *rows, const struct digest *digest);
 

@@ -13,6 +13,9 @@
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 
+/* Searched for debug files before that, and laid out like it. */
+#define ENV_DEBUG_DIRECTORY "MAP_DEBUG_DIRECTORY"
+
 static void close_elf(struct elf_file *file)
 {
     if (file->elf) {
@@ -51,20 +54,24 @@ static bool has_checksum(Elf *elf, GElf_Word checksum)
     return bytes && crc32_z(0, (const Bytef *)bytes, size) == checksum;
 }
 
-static bool has_dwarf(Elf *elf)
+Elf_Scn *binary_section(Elf *elf, const char *wanted)
 {
     size_t names;
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
+        return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         const char *name =
             gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && header.sh_type != SHT_NOBITS &&
-            (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
-            return true;
+        if (name && header.sh_type != SHT_NOBITS && strcmp(name, wanted) == 0)
+            return section;
     }
-    return false;
+    return NULL;
+}
+
+static bool has_dwarf(Elf *elf)
+{
+    return binary_section(elf, ".debug_info") || binary_section(elf, ".zdebug_info");
 }
 
 static enum module_problem open_code(struct elf_file *code, const char *path,

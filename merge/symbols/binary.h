@@ -7,9 +7,6 @@
 
 #include "merge/digest.h"
 
-/* Searched for debug files before /usr/lib/debug, and laid out like it. */
-#define ENV_DEBUG_DIRECTORY "MAP_DEBUG_DIRECTORY"
-
 struct elf_file {
     Elf *elf; /* NULL if there is none */
     int fd;
@@ -28,5 +25,8 @@ void binary_close(struct binary *binary);
 
 /* The file that holds DWARF, or NULL. */
 Elf *binary_dwarf_elf(const struct binary *binary);
+
+/* The section of that name, if it has content; otherwise NULL. `elf` may be NULL. */
+Elf_Scn *binary_section(Elf *elf, const char *wanted);
 
 #endif

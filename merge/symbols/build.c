@@ -1,10 +1,10 @@
 #include "merge/symbols/build.h"
 
-#include <gelf.h>
 #include <string.h>
 
 #include "common/text.h"
 #include "merge/memory.h"
+#include "merge/symbols/binary.h"
 
 enum {
     MAX_COMMENT_BYTES = 200
@@ -42,15 +42,6 @@ static char *choose_comment(const Elf_Data *data)
 
 char *build_comment(Elf *elf)
 {
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && strcmp(name, ".comment") == 0)
-            return choose_comment(elf_getdata(section, NULL));
-    }
-    return NULL;
+    Elf_Scn *section = binary_section(elf, ".comment");
+    return section ? choose_comment(elf_getdata(section, NULL)) : NULL;
 }

@@ -81,8 +81,7 @@ uint32_t routine_position(const struct routine *routine, uint64_t address)
     return NO_INDEX;
 }
 
-/* A jump back from a block that was moved out of line is no loop: its target does not lead to it.
- */
+/* A jump back from a block moved out of line is no loop: its target does not lead to it. */
 static bool leads_to_its_end(const struct routine *routine, struct loop loop)
 {
     if (loop.last - loop.first >= MAX_TRACED_INSTRUCTIONS)

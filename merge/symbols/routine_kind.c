@@ -2,12 +2,8 @@
  * from memory, and a store for its result. So the innermost loop around it has a say. */
 #include "merge/symbols/routine.h"
 
-/* A loop with more operations than this for each access is held back by its arithmetic. */
 enum {
-    OPERATIONS_PER_ACCESS = 2
-};
-
-enum {
+    OPERATIONS_PER_ACCESS = 2, /* a loop with more is held back by its arithmetic */
     SUM_LOOP_INSTRUCTIONS_MAX = 32
 };
 

@@ -1,7 +1,6 @@
 /* A spool is megabytes of holes, so the input is a list of edits to a sound one. Each edit is a
  * part of the spool, an offset into it, and a byte. */
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "common/file_io.h"
 #include "merge/merge.h"

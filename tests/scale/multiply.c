@@ -5,7 +5,6 @@
  * Prints the totals that it put in, as tests/scale/scale.bash reads them from a profile. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>

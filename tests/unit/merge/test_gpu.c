@@ -1,6 +1,5 @@
 /* GPU work, from spools to a profile. */
 #include <stdio.h>
-#include <string.h>
 
 #include "merge/gpu_use.h"
 #include "merge/spool_reader.h"

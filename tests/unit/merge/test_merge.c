@@ -1,6 +1,5 @@
 /* From spools with known contents to the profile and its public tables. */
 #include <stdio.h>
-#include <string.h>
 
 #include "tests/unit/merge/workspace.h"
 

@@ -1,6 +1,5 @@
 /* Names, and which function an address belongs to. The binary under test is this program. */
 #include <link.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "common/file_io.h"
