@@ -1,6 +1,5 @@
 /* Spends nearly all its time on one line, inlined into one function, then sleeps in another. The
- * tests find lines by the words in capitals. It has no headers of ours, so any compiler builds it.
- */
+ * tests find lines by the words in capitals. It needs no headers of ours. */
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>

@@ -101,17 +101,20 @@ void builder_spend(struct spool *spool, uint32_t node, enum activity activity, u
 }
 
 void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class thread_class,
-                         uint64_t ns)
-{
-    add_cell(spool, (struct spool_cell){.ns = ns, .node = node, .thread_class = thread_class});
-}
-
-void builder_spend_in_worker(struct spool *spool, uint32_t node, enum activity activity,
-                             uint64_t ns)
+                         enum activity activity, uint64_t ns)
 {
     add_cell(spool,
              (struct spool_cell){
-                 .ns = ns, .node = node, .activity = activity, .thread_class = THREAD_WORKER});
+                 .ns = ns, .node = node, .activity = activity, .thread_class = thread_class});
+}
+
+void builder_output(struct spool *spool, bool is_stderr, const char *text)
+{
+    struct spool_output *output = &spool->outputs[is_stderr];
+    for (; *text; output->bytes++)
+        (output->bytes < SPOOL_OUTPUT_PART ? output->head
+                                           : output->tail)[output->bytes % SPOOL_OUTPUT_PART] =
+            *text++;
 }
 
 void builder_file(struct spool *spool, size_t index, const char *path, uint64_t ns, uint64_t bytes)
@@ -177,9 +180,9 @@ struct spool *builder_openmp_example(uint32_t rank, uint32_t rank_count)
     builder_spend(spool, builder_node(spool, fork, FRAME_SAMPLED, solver, 0x2400), ACTIVITY_OPENMP,
                   300 * MS);
     builder_spend(spool, fork, ACTIVITY_OPENMP_WAIT, 100 * MS);
-    builder_spend_in_worker(spool, builder_node(spool, start, FRAME_SAMPLED, solver, 0x2400),
-                            ACTIVITY_OPENMP, 700 * MS);
-    builder_spend_in_worker(spool, start, ACTIVITY_OPENMP_WAIT, 1100 * MS);
+    builder_spend_aside(spool, builder_node(spool, start, FRAME_SAMPLED, solver, 0x2400),
+                        THREAD_WORKER, ACTIVITY_OPENMP, 700 * MS);
+    builder_spend_aside(spool, start, THREAD_WORKER, ACTIVITY_OPENMP_WAIT, 1100 * MS);
     spool->header.threads = spool->header.openmp_threads = 4;
     return spool;
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_UNIT_MERGE_BUILDER_H
 #define TESTS_UNIT_MERGE_BUILDER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "common/activity.h"
@@ -33,10 +34,10 @@ void builder_spend(struct spool *spool, uint32_t node, enum activity activity, u
 
 /* Another thread spends `ns` in `node`, at the start of the window. */
 void builder_spend_aside(struct spool *spool, uint32_t node, enum thread_class thread_class,
-                         uint64_t ns);
+                         enum activity activity, uint64_t ns);
 
-void builder_spend_in_worker(struct spool *spool, uint32_t node, enum activity activity,
-                             uint64_t ns);
+/* The program prints `text`, after what it printed before. */
+void builder_output(struct spool *spool, bool is_stderr, const char *text);
 
 /* A file that was written once with `bytes`, and read twice. */
 void builder_file(struct spool *spool, size_t index, const char *path, uint64_t ns, uint64_t bytes);

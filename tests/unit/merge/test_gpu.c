@@ -14,14 +14,6 @@ static struct spool *rank_that_waits(uint32_t rank, uint32_t rank_count, unsigne
     return spool;
 }
 
-static void pack_alone(struct spool *spool, const char *suffix)
-{
-    char name[32];
-    snprintf(name, sizeof name, "%u%s.pack", spool->header.rank, suffix);
-    save_spool(spool, "rank");
-    pack_matching("rank.spool", name);
-}
-
 static void add_when(void *context, uint32_t work, enum activity activity, size_t first_slot,
                      size_t slot_count, double seconds)
 {
@@ -39,7 +31,7 @@ static void work_adds_up_over_ranks_of_different_lengths(void **state)
             builder_gpu_work(spool, 1, GPU_KERNEL, "_Z5relaxPd", 10, 20 * MS, 4);
             builder_gpu_work(spool, 0, GPU_DEVICE_TO_HOST, "", 3, 10 * MS, 20);
         }
-        pack_alone(spool, "");
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_null(profile->gpu.absent);
@@ -69,7 +61,7 @@ static void a_rank_in_two_packs_counts_once(void **state)
         struct spool *spool = rank_that_waits(0, 1, 0);
         builder_gpu_work(spool, 1, GPU_KERNEL, "k", 7, MS, 0);
         spool->gpu.dropped = 5;
-        pack_alone(spool, copy ? "-again" : "");
+        pack_alone(spool, copy);
     }
     assert_int_equal(merge_and_open(NULL)->gpu.dropped, 5);
     assert_int_equal(query("SELECT calls FROM gpu_kernels"), 7);
@@ -88,7 +80,7 @@ static void many_kernels_stay_bounded_and_their_totals_exact(void **state)
             snprintf(name, sizeof name, "k%u_%u", rank, i);
             builder_gpu_work(spool, 1, GPU_KERNEL, name, 3, 1000, i % 50);
         }
-        pack_alone(spool, "");
+        pack_alone(spool, rank);
     }
     assert_in_range(merge_and_open(NULL)->gpu.work_count, MAX_GPU_WORK / 2, MAX_GPU_WORK);
     assert_int_equal(query("SELECT sum(calls) FROM gpu_kernels"), 3 * RANKS * SPOOL_GPU_WORK);
@@ -105,7 +97,7 @@ static void ranks_that_could_not_trace_are_named(void **state)
             builder_gpu_work(spool, 1, GPU_KERNEL, "k", 1, MS, 0);
         else
             snprintf(spool->gpu.absence[GPU_TRACE], SPOOL_GPU_REASON_BYTES, "it rained");
-        pack_alone(spool, "");
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_null(profile->gpu.absent);

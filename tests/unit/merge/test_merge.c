@@ -133,8 +133,8 @@ static void other_threads_stay_out_of_the_main_threads_totals(void **state)
     (void)state;
     struct spool *spool = builder_example(0, 1);
     uint32_t node = builder_node(spool, 0, FRAME_UNKNOWN, 0, 0);
-    builder_spend_aside(spool, node, THREAD_WORKER, 700 * MS);
-    builder_spend_aside(spool, node, THREAD_HELPER, 200 * MS);
+    builder_spend_aside(spool, node, THREAD_WORKER, ACTIVITY_COMPUTE, 700 * MS);
+    builder_spend_aside(spool, node, THREAD_HELPER, ACTIVITY_COMPUTE, 200 * MS);
     const struct profile *profile = profile_of(spool);
     assert_near(profile->run.seconds, 1, EXACTLY);
     assert_near(function_named(profile, "[unknown]")->total_seconds, 0, 0);

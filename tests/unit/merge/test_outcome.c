@@ -80,6 +80,16 @@ static void each_limit_that_was_met_has_a_note(void **state)
         assert_true(has_note(profile, parts[i]));
 }
 
+static void a_paused_run_says_so(void **state)
+{
+    (void)state;
+    struct spool *spool = builder_example(0, 1);
+    spool->header.flags |= SPOOL_WAS_PAUSED;
+    const struct profile *profile = profile_of(spool);
+    assert_true(profile->run.was_paused);
+    assert_true(has_note(profile, "paused"));
+}
+
 static void an_unknown_mpi_has_time_and_no_bytes(void **state)
 {
     (void)state;
@@ -116,6 +126,7 @@ int main(void)
         WORKSPACE_TEST(each_ending_has_its_reason),
         WORKSPACE_TEST(missing_ranks_are_named),
         WORKSPACE_TEST(each_limit_that_was_met_has_a_note),
+        WORKSPACE_TEST(a_paused_run_says_so),
         WORKSPACE_TEST(an_unknown_mpi_has_time_and_no_bytes),
         WORKSPACE_TEST(notes_are_bounded_and_the_rest_counted),
     };

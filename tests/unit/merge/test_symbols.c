@@ -1,9 +1,10 @@
-/* Names, and which function an address belongs to. The binary under test is this program. */
+/* Names, builds, and which function an address belongs to, in this program's own binary. */
 #include <link.h>
 #include <unistd.h>
 
 #include "common/file_io.h"
 #include "merge/file.h"
+#include "merge/symbols/build.h"
 #include "merge/symbols/names.h"
 #include "merge/symbols/routine.h"
 #include "tests/unit/merge/workspace.h"
@@ -39,6 +40,39 @@ static void names_become_readable(void **state)
         assert_string_equal(name, cases[i].name);
         free(name);
     }
+}
+
+static void producers_tell_optimisation(void **state)
+{
+    (void)state;
+    assert_int_equal(build_optimisation("GNU C17 12.2.0 -g -O0 -O3"), OPTIMISATION_ON);
+    assert_int_equal(build_optimisation("GNU Fortran2008 12.2.0 -O2 -Og"), OPTIMISATION_OFF);
+    assert_int_equal(build_optimisation("GNU C++17 12.2.0 -mtune=generic -g"), OPTIMISATION_OFF);
+    assert_int_equal(build_optimisation("GNU C17 12.2.0"), OPTIMISATION_UNKNOWN);
+    assert_int_equal(build_optimisation("GNU GIMPLE 12.2.0 -g"), OPTIMISATION_UNKNOWN);
+    assert_int_equal(build_optimisation("Debian clang version 14.0.6"), OPTIMISATION_UNKNOWN);
+}
+
+static void outlined_functions_get_readable_names(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *symbol;
+        uint32_t line;
+        const char *name;
+    } cases[] = {
+        {"grid::relax._omp_fn.2", 12, "grid::relax [OpenMP region at line 12]"},
+        {"solve._omp_fn.2", 0, "solve [OpenMP region 2]"},
+        {"solve.omp_outlined", 7, "solve [OpenMP region at line 7]"},
+        {".omp_outlined..3", 0, "[OpenMP region 3]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *name = name_of_region(cases[i].symbol, cases[i].line);
+        assert_string_equal(name, cases[i].name);
+        assert_int_equal(name_region_line(name), cases[i].line);
+        free(name);
+    }
+    assert_null(name_of_region("omp_outlined", 3));
 }
 
 /* Two functions side by side, the first with aliases, then code that has no symbol. */
@@ -179,6 +213,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_become_readable),
+        cmocka_unit_test(producers_tell_optimisation),
+        cmocka_unit_test(outlined_functions_get_readable_names),
         WORKSPACE_TEST(addresses_go_to_the_right_function),
         WORKSPACE_TEST(a_binary_is_read_by_whichever_step_can_see_it),
         WORKSPACE_TEST(a_binary_that_cannot_be_identified_gives_no_names),

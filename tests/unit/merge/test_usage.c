@@ -1,8 +1,6 @@
-/* Sizes, files, CPUs, memory, regions, builds and reasons for absence, from spools to a profile. */
+/* Sizes, files, CPUs, memory, regions and reasons for absence, from spools to a profile. */
 #include <stdio.h>
 
-#include "merge/symbols/build.h"
-#include "merge/symbols/names.h"
 #include "merge/usage.h"
 #include "tests/unit/merge/workspace.h"
 
@@ -11,15 +9,6 @@ static struct spool *rank_of_one_second(uint32_t rank, uint32_t rank_count)
     struct spool *spool = builder_create(rank, rank_count, 0);
     builder_spend(spool, builder_node(spool, 0, FRAME_UNKNOWN, 0, 0), ACTIVITY_COMPUTE, 1000 * MS);
     return spool;
-}
-
-/* Each rank has a pack of its own. */
-static void pack_rank(struct spool *spool)
-{
-    char name[32];
-    snprintf(name, sizeof name, "%u.pack", spool->header.rank);
-    save_spool(spool, "rank");
-    pack_matching("rank.spool", name);
 }
 
 static void sizes_and_files_add_up_over_ranks(void **state)
@@ -32,7 +21,7 @@ static void sizes_and_files_add_up_over_ranks(void **state)
         builder_file(spool, 1 + rank, "/shared", 10 * MS, 100);
         if (rank == 1)
             builder_file(spool, 9, "/own", 50 * MS, 7);
-        pack_rank(spool);
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_int_equal(profile->sizes[SIZES_WRITE][13], 18);
@@ -59,7 +48,7 @@ static void many_files_stay_bounded_and_their_totals_exact(void **state)
             snprintf(path, sizeof path, "/%u/%zu", rank, i);
             builder_file(spool, i, path, rank == 3 && i == 5 ? 900 * MS : 1, 10);
         }
-        pack_rank(spool);
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_in_range(profile->io_file_count, MAX_IO_FILES, MAX_IO_FILES + 1);
@@ -79,7 +68,7 @@ static void shared_cpus_and_cores_name_their_ranks(void **state)
         builder_cpu(spool, cpus[rank], (900 + rank) * MS);
         spool->header.cpus_per_task = 2;
         spool->header.main_queued_ns = 450 * MS;
-        pack_rank(spool);
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_int_equal(profile->cpu_count, 3);
@@ -108,7 +97,7 @@ static void only_the_most_crowded_hosts_list_their_cpus(void **state)
         struct spool *spool = rank_of_one_second(rank, HOSTS);
         snprintf(spool->header.host, sizeof spool->header.host, "node%u", rank);
         builder_cpu(spool, 0, (rank == HOSTS - 1 ? 2000 : 1000) * MS);
-        pack_rank(spool);
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_int_equal(profile->cpu_count, MAX_HOSTS_WITH_CPUS);
@@ -124,7 +113,7 @@ static void ranks_that_peak_in_turn_do_not_add_their_peaks(void **state)
         builder_metric(spool, METRIC_RSS, 1000);
         spool->timelines[0].slot[10 + rank].metric[METRIC_RSS] = spool->header.peak_rss_bytes =
             6000;
-        pack_rank(spool);
+        pack_alone(spool, rank);
     }
     const struct profile *profile = merge_and_open(NULL);
     assert_near(profile->hosts[0].peak_rss_bytes, 7000, 0);
@@ -139,7 +128,7 @@ static void a_region_takes_its_workers_work_but_not_their_idling(void **state)
         RANKS = 10
     };
     for (uint32_t rank = 0; rank < RANKS; rank++)
-        pack_rank(builder_openmp_example(rank, RANKS));
+        pack_alone(builder_openmp_example(rank, RANKS), rank);
     const struct profile *profile = merge_and_open(NULL);
     assert_int_equal(profile->region_count, 1);
     const struct profile_region *region = &profile->regions[0];
@@ -170,7 +159,7 @@ static void energy_is_absent_only_if_no_rank_read_it(void **state)
             spool->header.counters_absence = rank ? ABSENCE_FORBIDDEN : ABSENCE_TOO_SHORT;
             if (is_read && rank == 0)
                 builder_metric(spool, METRIC_CPU_ENERGY, 1000);
-            pack_rank(spool);
+            pack_alone(spool, rank);
         }
         const struct profile *profile = merge_and_open(NULL);
         assert_contains(profile->metric[METRIC_CYCLES].absent, "perf_event_paranoid");
@@ -180,49 +169,6 @@ static void energy_is_absent_only_if_no_rank_read_it(void **state)
         else
             assert_contains(profile->metric[METRIC_CPU_ENERGY].absent, "chmod");
     }
-}
-
-static void a_paused_run_says_so(void **state)
-{
-    (void)state;
-    struct spool *spool = rank_of_one_second(0, 1);
-    spool->header.flags |= SPOOL_WAS_PAUSED;
-    const struct profile *profile = profile_of(spool);
-    assert_true(profile->run.was_paused);
-    assert_true(has_note(profile, "paused"));
-}
-
-static void producers_tell_optimisation(void **state)
-{
-    (void)state;
-    assert_int_equal(build_optimisation("GNU C17 12.2.0 -g -O0 -O3"), OPTIMISATION_ON);
-    assert_int_equal(build_optimisation("GNU Fortran2008 12.2.0 -O2 -Og"), OPTIMISATION_OFF);
-    assert_int_equal(build_optimisation("GNU C++17 12.2.0 -mtune=generic -g"), OPTIMISATION_OFF);
-    assert_int_equal(build_optimisation("GNU C17 12.2.0"), OPTIMISATION_UNKNOWN);
-    assert_int_equal(build_optimisation("GNU GIMPLE 12.2.0 -g"), OPTIMISATION_UNKNOWN);
-    assert_int_equal(build_optimisation("Debian clang version 14.0.6"), OPTIMISATION_UNKNOWN);
-}
-
-static void outlined_functions_get_readable_names(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *symbol;
-        uint32_t line;
-        const char *name;
-    } cases[] = {
-        {"grid::relax._omp_fn.2", 12, "grid::relax [OpenMP region at line 12]"},
-        {"solve._omp_fn.2", 0, "solve [OpenMP region 2]"},
-        {"solve.omp_outlined", 7, "solve [OpenMP region at line 7]"},
-        {".omp_outlined..3", 0, "[OpenMP region 3]"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *name = name_of_region(cases[i].symbol, cases[i].line);
-        assert_string_equal(name, cases[i].name);
-        assert_int_equal(name_region_line(name), cases[i].line);
-        free(name);
-    }
-    assert_null(name_of_region("omp_outlined", 3));
 }
 
 int main(void)
@@ -235,9 +181,6 @@ int main(void)
         WORKSPACE_TEST(ranks_that_peak_in_turn_do_not_add_their_peaks),
         WORKSPACE_TEST(a_region_takes_its_workers_work_but_not_their_idling),
         WORKSPACE_TEST(energy_is_absent_only_if_no_rank_read_it),
-        WORKSPACE_TEST(a_paused_run_says_so),
-        cmocka_unit_test(producers_tell_optimisation),
-        cmocka_unit_test(outlined_functions_get_readable_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

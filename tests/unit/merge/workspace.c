@@ -1,6 +1,5 @@
 #include "tests/unit/merge/workspace.h"
 
-#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <math.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/file_io.h"
+#include "common/files.h"
 #include "merge/pack.h"
 
 struct merge_result last_result;
@@ -55,6 +55,14 @@ void pack_matching(const char *pattern, const char *pack_path)
                             pack_path, &error) < 0)
         fail_msg("%s", error.text);
     globfree(&found);
+}
+
+void pack_alone(struct spool *spool, uint32_t number)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%03u" PACK_SUFFIX, number);
+    save_spool(spool, "alone");
+    pack_matching("alone.spool", name);
 }
 
 const struct profile *merge_and_open(const struct merge_options *options)
@@ -130,9 +138,9 @@ byte_array read_whole(const char *path)
 
 void write_whole(const char *path, const void *bytes, size_t size)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    assert_int_equal(file_write_at(fd, bytes, size, 0), 0);
-    assert_int_equal(close(fd), 0);
+    struct error error;
+    if (file_replace(path, bytes, size, &error) < 0)
+        fail_msg("%s", error.text);
 }
 
 uint64_t random_below(uint64_t *state, uint64_t limit)

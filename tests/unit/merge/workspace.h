@@ -28,6 +28,9 @@ void save_spool(struct spool *spool, const char *name);
 /* Packs the files that match a glob pattern. */
 void pack_matching(const char *pattern, const char *pack_path);
 
+/* Packs one spool as NUMBER.pack, and frees it. Packs sort by their numbers. */
+void pack_alone(struct spool *spool, uint32_t number);
+
 /* Merges *.pack into MAP_NAME and opens it; the profile lasts until the next call or the end of
  * the test. `options` may be NULL. */
 const struct profile *merge_and_open(const struct merge_options *options);

@@ -39,10 +39,7 @@ static void pack_rank(uint32_t rank, uint32_t position)
     spool->timelines[0].slot[0].metric[METRIC_PAGE_FAULTS] = rank == 0;
     if (rank == METER_RANK)
         builder_metric(spool, METRIC_NODE_ENERGY, 5000);
-    char name[32];
-    snprintf(name, sizeof name, "%03u" PACK_SUFFIX, position);
-    save_spool(spool, "rank");
-    pack_matching("rank.spool", name);
+    pack_alone(spool, position);
 }
 
 static void pack_ranks(uint32_t count)
