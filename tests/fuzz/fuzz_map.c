@@ -2,15 +2,6 @@
 #include "merge/map/blobs.h"
 #include "tests/fuzz/support.h"
 
-static void check_stretch(void *context, uint32_t node, enum activity activity, size_t first_slot,
-                          size_t slot_count, double seconds)
-{
-    const struct profile *profile = context;
-    require(node < profile->node_count && activity < ACTIVITY_COUNT && seconds >= 0 &&
-                first_slot + slot_count <= profile->slot_count,
-            "a blob gave an impossible stretch");
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     write_input("input.map", data, size);

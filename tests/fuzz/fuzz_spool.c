@@ -30,6 +30,7 @@ static const size_t parts[] = {
     PART(counts[0].file),
     PART(files[1]),
     PART(cpus),
+    PART(outputs),
     PART(modules),
     PART(paths),
     PART(nodes),

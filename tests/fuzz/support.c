@@ -36,8 +36,8 @@ static void check_text(const char *text)
     require(text && strlen(text) < SIZE_MAX, "a string is missing");
 }
 
-static void check_stretch(void *context, uint32_t node, enum activity activity, size_t first_slot,
-                          size_t slot_count, double seconds)
+void check_stretch(void *context, uint32_t node, enum activity activity, size_t first_slot,
+                   size_t slot_count, double seconds)
 {
     const struct profile *profile = context;
     check_index(node, profile->node_count, false);
@@ -92,6 +92,23 @@ static void check_usage(const struct profile *profile)
     }
 }
 
+static void check_gpu_and_output(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->gpu.work_count; i++) {
+        check_index(profile->gpu.work[i].node, profile->node_count, true);
+        check_index(profile->gpu.work[i].kind, GPU_WORK_KIND_COUNT, false);
+        check_text(profile->gpu.work[i].name);
+    }
+    struct profile bounds = {.node_count = profile->gpu.work_count,
+                             .slot_count = profile->slot_count};
+    profile_gpu_seconds(profile, check_stretch, &bounds);
+    for (size_t i = 0; i < profile->output_count; i++) {
+        check_index(profile->outputs[i].rank, profile->run.processes, false);
+        check_text(profile->outputs[i].head);
+        check_text(profile->outputs[i].tail);
+    }
+}
+
 void check_profile(const struct profile *profile)
 {
     check_text(profile->run.command);
@@ -120,10 +137,7 @@ void check_profile(const struct profile *profile)
     for (size_t i = 0; i < METRIC_COUNT; i++)
         check_series(profile, &profile->metric[i]);
     check_usage(profile);
-    for (size_t i = 0; i < profile->gpu.work_count; i++) {
-        check_index(profile->gpu.work[i].node, profile->node_count, true);
-        check_index(profile->gpu.work[i].kind, GPU_WORK_KIND_COUNT, false);
-    }
+    check_gpu_and_output(profile);
     struct error error;
     require(!profile_stack_seconds(profile, PROFILE_NONE, check_stretch, (void *)profile, &error),
             error.text);

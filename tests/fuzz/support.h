@@ -15,6 +15,9 @@ void require(bool condition, const char *what);
 
 void write_input(const char *path, const void *data, size_t size);
 
+/* Its context is a profile, of which it reads only the counts of nodes and slots. */
+profile_stack_visitor check_stretch;
+
 /* Holds a profile to the promises of merge/profile.h. */
 void check_profile(const struct profile *profile);
 

@@ -1,5 +1,8 @@
-/* Writes a sample of each format into the working directory; `make samples` runs it. Nothing in
- * them comes from the machine that does. */
+/* Writes the samples that the working directory lacks; `make samples` runs it. One that exists
+ * stands for the release that wrote it, and is left alone. Nothing in them comes from the machine.
+ */
+#include <unistd.h>
+
 #include "common/files.h"
 #include "merge/map/database.h"
 #include "merge/merge.h"
@@ -8,7 +11,9 @@
 #include "tests/unit/merge/builder.h"
 
 enum {
-    RANKS = 4
+    RANKS = 4,
+    GPU_RANKS = MAX_DETAILED_RANKS + 1, /* so that it has bands too */
+    STDERR_LINES = 5000
 };
 
 static void add_frame(struct digest *digest, const char *function, const char *file, uint32_t line)
@@ -35,6 +40,30 @@ static void add_places(struct digest *digest)
     }
 }
 
+/* After the example's rounds, each rank waits 200 ms for a GPU. The first also prints. */
+static struct spool *gpu_example(uint32_t rank, uint32_t rank_count)
+{
+    struct spool *spool = builder_example(rank, rank_count);
+    uint32_t wait = builder_call(spool, 1, "cudaDeviceSynchronize", ACTIVITY_ACCELERATOR,
+                                 (struct spool_call_counts){.calls = 1});
+    builder_spend(spool, wait, ACTIVITY_ACCELERATOR, 200 * MS);
+    builder_gpu_work(spool, wait, GPU_KERNEL, "_Z5relaxPd", 10, 20 * MS, 52);
+    builder_gpu_work(spool, 0, GPU_DEVICE_TO_HOST, "", 3, 10 * MS, 55);
+    if (rank > 0)
+        return spool;
+    spool->gpu.dropped = 2;
+    builder_output(spool, false, "converged\n");
+    for (int line = 0; line < STDERR_LINES; line++)
+        builder_output(spool, true, "warning\n");
+    builder_output(spool, true, "the end\n");
+    return spool;
+}
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
 static int write_spool(const char *path, struct error *error)
 {
     struct spool *spool = builder_example(0, RANKS);
@@ -46,12 +75,13 @@ static int write_spool(const char *path, struct error *error)
     return result;
 }
 
-static int write_pack(const char *path, struct error *error)
+static int write_pack(const char *path, struct spool *(*example)(uint32_t, uint32_t),
+                      uint32_t ranks, struct error *error)
 {
     struct digest node;
     digest_init(&node, 0);
-    for (uint32_t rank = 0; rank < RANKS; rank++) {
-        struct spool *spool = builder_example(rank, RANKS);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        struct spool *spool = example(rank, ranks);
         struct digest digest;
         spool_digest(spool, &builder_host, &digest);
         digest_absorb(&node, &digest);
@@ -64,20 +94,39 @@ static int write_pack(const char *path, struct error *error)
     return result;
 }
 
+static int write_map(const char *path, const char *pack, struct error *error)
+{
+    struct merge_result result;
+    return merge_packs(&pack, 1, &(struct merge_options){0}, path, &result, error);
+}
+
+static int write_gpu_map(const char *path, struct error *error)
+{
+    const char *pack = "gpu" PACK_SUFFIX;
+    if (write_pack(pack, gpu_example, GPU_RANKS, error) < 0)
+        return -1;
+    int result = write_map(path, pack, error);
+    unlink(pack);
+    return result;
+}
+
 int main(void)
 {
     char spool[PATH_MAX];
     char pack[PATH_MAX];
     char map[PATH_MAX];
-    const char *packs[] = {path_format(pack, "v%d" PACK_SUFFIX, PACK_VERSION)};
+    char gpu_map[PATH_MAX];
     path_format(spool, "v%d" SPOOL_SUFFIX ".zst", SPOOL_VERSION);
+    path_format(pack, "v%d" PACK_SUFFIX, PACK_VERSION);
     path_format(map, "v%d.map", MAP_VERSION);
+    path_format(gpu_map, "v%d-gpu.map", MAP_VERSION);
     setenv("TZ", "UTC0", 1);
 
     struct error error;
-    struct merge_result result;
-    if (write_spool(spool, &error) < 0 || write_pack(pack, &error) < 0 ||
-        merge_packs(packs, 1, &(struct merge_options){0}, map, &result, &error) < 0) {
+    if ((!exists(spool) && write_spool(spool, &error) < 0) ||
+        (!exists(pack) && write_pack(pack, builder_example, RANKS, &error) < 0) ||
+        (!exists(map) && write_map(map, pack, &error) < 0) ||
+        (!exists(gpu_map) && write_gpu_map(gpu_map, &error) < 0)) {
         message("%s", error.text);
         return EXIT_FAILURE;
     }

@@ -14,14 +14,6 @@ static struct spool *rank_that_waits(uint32_t rank, uint32_t rank_count, unsigne
     return spool;
 }
 
-static void add_when(void *context, uint32_t work, enum activity activity, size_t first_slot,
-                     size_t slot_count, double seconds)
-{
-    (void)work, (void)activity;
-    for (size_t slot = first_slot; slot < first_slot + slot_count; slot++)
-        ((double *)context)[slot] += seconds / (double)slot_count;
-}
-
 static void work_adds_up_over_ranks_of_different_lengths(void **state)
 {
     (void)state;
@@ -48,7 +40,7 @@ static void work_adds_up_over_ranks_of_different_lengths(void **state)
     assert_int_equal(profile->gpu.work[1].node, PROFILE_NONE);
 
     double when[SPOOL_SLOTS] = {0};
-    profile_gpu_seconds(profile, add_when, when);
+    profile_gpu_seconds(profile, add_by_slot, when);
     assert_near(profile->slot_seconds, 0.04, 0);
     assert_near(when[2], 0.04, 1e-9);
     assert_near(when[10], 0.02, 1e-9);

@@ -1,4 +1,5 @@
 /* Files of each format, as an earlier build wrote them, still open whole. */
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/unit/merge/workspace.h"
@@ -49,16 +50,90 @@ static void the_sample_pack_opens(void **state)
     assert_whole(merge_and_open(NULL));
 }
 
-static void the_sample_map_opens(void **state)
+static void check_map(const char *path, void (*check)(const struct profile *))
 {
-    (void)state;
     struct error error;
-    struct profile *profile = profile_open(SAMPLES_DIRECTORY "/v1.map", &error);
+    struct profile *profile = profile_open(path, &error);
     if (profile)
-        assert_whole(profile);
+        check(profile);
     else
         fail_msg("%s", error.text);
     profile_close(profile);
+}
+
+static void the_sample_map_opens(void **state)
+{
+    (void)state;
+    check_map(SAMPLES_DIRECTORY "/v1.map", assert_whole);
+}
+
+static void assert_gpu_work(const struct profile *profile)
+{
+    assert_null(profile->gpu.absent);
+    assert_int_equal(profile->gpu.ranks, 9);
+    assert_near(profile->gpu.rank_seconds, 9 * 1.2, 1e-12);
+    assert_int_equal(profile->gpu.dropped, 2);
+    assert_int_equal(profile->gpu.work_count, 2);
+
+    const struct profile_gpu_work *kernel = &profile->gpu.work[0];
+    assert_int_equal(kernel->kind, GPU_KERNEL);
+    assert_string_equal(kernel->name, "relax(double*)");
+    assert_int_equal(kernel->calls, 90);
+    assert_near(kernel->seconds, 0.18, 0);
+    const struct profile_node *call = &profile->nodes[kernel->node];
+    assert_string_equal(profile->functions[call->function].name, "cudaDeviceSynchronize");
+    assert_near(call->self_seconds[ACTIVITY_ACCELERATOR], 1.8, 0);
+    assert_int_equal(profile->nodes[call->parent].line, 40);
+
+    const struct profile_gpu_work *transfer = &profile->gpu.work[1];
+    assert_int_equal(transfer->kind, GPU_DEVICE_TO_HOST);
+    assert_int_equal(transfer->node, PROFILE_NONE);
+    assert_int_equal(transfer->bytes, 27000);
+
+    double when[SPOOL_SLOTS] = {0};
+    profile_gpu_seconds(profile, add_by_slot, when);
+    assert_near(when[52], 0.18, 1e-12);
+    assert_near(when[55], 0.09, 1e-12);
+}
+
+static void assert_output(const struct profile *profile)
+{
+    assert_int_equal(profile->output_count, 2);
+    const struct profile_output *out = &profile->outputs[0], *err = &profile->outputs[1];
+    assert_true(out->rank == 0 && !out->is_stderr && err->rank == 0 && err->is_stderr);
+    assert_string_equal(out->head, "converged\n");
+    assert_int_equal(out->bytes_left_out, 0);
+    assert_string_equal(out->tail, "");
+
+    assert_int_equal(strlen(err->head), 16384);
+    assert_memory_equal(err->head, "warning\nwarning\n", 16);
+    assert_int_equal(err->bytes_left_out, 40008 - 2 * 16384);
+    assert_int_equal(strlen(err->tail), 16384);
+    assert_string_equal(err->tail + 16384 - 16, "warning\nthe end\n");
+}
+
+/* Nine ranks of gpu_example() in tests/samples/generate.c. */
+static void assert_gpu_sample_whole(const struct profile *profile)
+{
+    assert_true(profile->run.complete);
+    assert_int_equal(profile->rank_count, 9);
+    assert_near(profile->run.seconds, 1.2, 0);
+    assert_near(function_named(profile, "stencil")->self_seconds, 4.5, 0);
+    assert_int_equal(profile->note_count, 1);
+    assert_true(has_note(profile, "GPU records dropped for want of buffers: 2."));
+    assert_gpu_work(profile);
+    assert_output(profile);
+
+    assert_int_equal(profile->band_count, 9);
+    assert_int_equal(profile->band_columns, 60);
+    assert_near(profile->bands[0].activity[ACTIVITY_COMPUTE][0], 0.01, 2e-4);
+    assert_near(profile->bands[8].activity[ACTIVITY_ACCELERATOR][59], 0.02, 2e-4);
+}
+
+static void the_sample_with_gpu_work_output_and_bands_opens(void **state)
+{
+    (void)state;
+    check_map(SAMPLES_DIRECTORY "/v1-gpu.map", assert_gpu_sample_whole);
 }
 
 int main(void)
@@ -67,6 +142,7 @@ int main(void)
         WORKSPACE_TEST(the_sample_spool_opens),
         WORKSPACE_TEST(the_sample_pack_opens),
         cmocka_unit_test(the_sample_map_opens),
+        cmocka_unit_test(the_sample_with_gpu_work_output_and_bands_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,6 +105,14 @@ bool has_note(const struct profile *profile, const char *part)
     return false;
 }
 
+void add_by_slot(void *context, uint32_t node, enum activity activity, size_t first_slot,
+                 size_t slot_count, double seconds)
+{
+    (void)node, (void)activity;
+    for (size_t slot = first_slot; slot < first_slot + slot_count; slot++)
+        ((double *)context)[slot] += seconds / (double)slot_count;
+}
+
 static int take_integer(void *context, int count, char **values, char **names)
 {
     (void)names;

@@ -43,6 +43,9 @@ const struct profile *profile_of(struct spool *spool);
 const struct profile_function *function_named(const struct profile *profile, const char *name);
 bool has_note(const struct profile *profile, const char *part);
 
+/* Its context is a double for each slot, to which it adds the seconds. */
+profile_stack_visitor add_by_slot;
+
 /* The one integer that a statement gives on MAP_NAME; 0 if it gives none. */
 int64_t query(const char *sql);
 

@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# What the rest of the tree may take from the merge, and the samples of its formats.
+
+load ../lib/common
+
+: "${MAP_BUILD:?set it to a build directory after \"make check\", or use tests/run}"
+
+@test "the reports include only the read API" {
+    assert_equal "$(grep -rhoE --include='*.[ch]' '#include "merge/[^"]*"' "$SOURCE_ROOT/reports" | sort -u)" \
+        '#include "merge/profile.h"'
+}
+
+@test "making the samples adds those that are missing, and replaces none" {
+    "$MAP_BUILD/tests/samples/generate"
+    local sample samples=(v*)
+    for sample in "${samples[@]}"; do
+        [[ -f $SOURCE_ROOT/tests/samples/$sample ]]
+        echo earlier >"$sample"
+    done
+    "$MAP_BUILD/tests/samples/generate"
+    assert_equal "$(cat "${samples[@]}" | uniq -c | xargs)" "4 earlier"
+}
