@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,6 +29,21 @@ struct source {
 
 /* Loaded profiles are large, so only one pair is in memory at a time. */
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+
+/* Tells a file from every other, and from itself after a change. Zeros where there is none. */
+struct version {
+    char name[LOCATION_BYTES];
+    uint64_t device, inode, bytes;
+    struct timespec changed;
+};
+
+/* A check loads the files that the page asks for next, so it leaves their payload here, for one
+ * request. Under the lock above. */
+static struct {
+    struct version of[SIDE_COUNT];
+    char *payload;
+    size_t size;
+} prepared;
 
 static int find(struct source *source, bool fetch, struct error *error)
 {
@@ -84,13 +101,72 @@ static int load(struct source *source, struct error *error)
                      source->name, named + strlen(path));
 }
 
+static void read_versions(struct version versions[SIDE_COUNT], const struct source *sources)
+{
+    memset(versions, 0, SIDE_COUNT * sizeof *versions);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct version *version = &versions[side];
+        struct stat status;
+        if (!sources[side].location || fstat(sources[side].found.fd, &status) < 0)
+            continue;
+        snprintf(version->name, sizeof version->name, "%s", sources[side].name);
+        version->device = status.st_dev;
+        version->inode = status.st_ino;
+        version->bytes = (uint64_t)status.st_size;
+        version->changed = status.st_ctim;
+    }
+}
+
+static int load_both(struct source *sources, struct error *error)
+{
+    return load(&sources[BASELINE], error) < 0 ? -1 : load(&sources[CURRENT], error);
+}
+
+static char *payload_of(const struct source *sources, size_t *size, struct error *error)
+{
+    const struct source *old = &sources[BASELINE], *new = &sources[CURRENT];
+    return viewer_payload(&(struct viewer_input){new->profile, new->name},
+                          old->profile ? &(struct viewer_input){old->profile, old->name} : NULL,
+                          size, error);
+}
+
+/* NULL unless it is of these very files. Either way, none is kept. */
+static char *take_prepared(const struct source *sources, size_t *size)
+{
+    struct version wanted[SIDE_COUNT];
+    read_versions(wanted, sources);
+    char *payload = prepared.payload;
+    prepared.payload = NULL;
+    *size = prepared.size;
+    if (memcmp(wanted, prepared.of, sizeof wanted) == 0)
+        return payload;
+    free(payload);
+    return NULL;
+}
+
+/* A remote file is not fetched for a check, so nothing is prepared for a pair that has one. */
+static int load_and_prepare(struct source *sources, struct error *error)
+{
+    struct error ignored;
+    free(prepared.payload);
+    prepared.payload = NULL;
+    read_versions(prepared.of, sources);
+    if (load_both(sources, error) < 0)
+        return -1;
+    if (sources[CURRENT].profile && (sources[BASELINE].profile || !sources[BASELINE].location))
+        prepared.payload = payload_of(sources, &prepared.size, &ignored);
+    return 0;
+}
+
 int profiles_check(struct location *current, struct location *baseline, struct error *error)
 {
     struct source sources[SIDE_COUNT];
     int result = find_both(sources, current, baseline, false, error);
-    for (enum side side = 0; side < SIDE_COUNT && result == 0; side++)
-        result = load(&sources[side], error);
+    pthread_mutex_lock(&loading);
+    if (result == 0)
+        result = load_and_prepare(sources, error);
     release(sources);
+    pthread_mutex_unlock(&loading);
     return result;
 }
 
@@ -108,14 +184,12 @@ static void remember(const struct location *location)
 char *profiles_payload(struct location *current, struct location *baseline, size_t *size,
                        struct error *error)
 {
-    struct source sources[SIDE_COUNT], *old = &sources[BASELINE], *new = &sources[CURRENT];
+    struct source sources[SIDE_COUNT];
     char *payload = NULL;
     bool is_found = find_both(sources, current, baseline, true, error) == 0;
     pthread_mutex_lock(&loading);
-    if (is_found && load(old, error) == 0 && load(new, error) == 0)
-        payload = viewer_payload(&(struct viewer_input){new->profile, new->name},
-                                 baseline ? &(struct viewer_input){old->profile, old->name} : NULL,
-                                 size, error);
+    if (is_found && !(payload = take_prepared(sources, size)) && load_both(sources, error) == 0)
+        payload = payload_of(sources, size, error);
     release(sources);
     pthread_mutex_unlock(&loading);
     if (payload && baseline)

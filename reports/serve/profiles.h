@@ -7,7 +7,8 @@
 #include "reports/serve/location.h"
 
 /* Checks that each is a profile, and that they are two files; makes their paths absolute. Either
- * may be NULL. One file named twice fails with EEXIST. */
+ * may be NULL. One file named twice fails with EEXIST. If their payload is asked for next, it is
+ * ready. */
 int profiles_check(struct location *current, struct location *baseline, struct error *error);
 
 /* As viewer_payload(). The files join the recent ones. */

@@ -80,6 +80,21 @@ start() {
     [[ ! -e x.html ]]
 }
 
+@test "the page gets the files that it asks for as they are now, not as they were at the start" {
+    chmod u+w run.map && cp run.map other.map
+    serve run.map
+    assert_equal "$(get payload file=run.map | md5sum)" "$(get payload file=run.map | md5sum)"
+    get check file=run.map baseline=other.map
+    assert_equal "$(shown file=run.map)" "$PWD/run.map"
+    get check file=run.map baseline=other.map
+    assert_equal "$(shown file=other.map baseline=run.map)" "$PWD/other.map $PWD/run.map"
+    stop_server
+
+    serve run.map
+    sqlite3 run.map "UPDATE run SET value = 'changed' WHERE key = 'command'"
+    assert_equal "$(get payload file=run.map | jq -r .current.run.command)" changed
+}
+
 @test "a profile is known by its content, and a local name may hold a colon" {
     mv run.map 12:30
     serve 12:30
