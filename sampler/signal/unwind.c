@@ -48,10 +48,14 @@ static void cache_set(struct cache_entry *entry, uint64_t key, uint64_t bits)
     atomic_store_explicit(&entry->check, key ^ bits, memory_order_relaxed);
 }
 
-void unwind_forget_rules(void)
+void unwind_forget_rules(uintptr_t start, uintptr_t end)
 {
-    for (size_t i = 0; i < sizeof cache / sizeof *cache; i++)
-        cache_set(&cache[i], 0, 0);
+    for (size_t i = 0; i < sizeof cache / sizeof *cache; i++) {
+        uint64_t key = atomic_load_explicit(&cache[i].check, memory_order_relaxed) ^
+                       atomic_load_explicit(&cache[i].rule, memory_order_relaxed);
+        if ((key >= start && key < end) || (key <= block_key(start) && key >= block_key(end)))
+            cache_set(&cache[i], 0, 0);
+    }
 }
 
 __attribute__((noinline)) static uint64_t learn_rule(uintptr_t address)

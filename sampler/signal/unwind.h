@@ -33,7 +33,7 @@ enum unwind_result unwind(struct unwind_position *position, struct memory *memor
  * truncated, for the next time. */
 void unwind_learn(uintptr_t address);
 
-/* To be called once code has been unloaded. */
-void unwind_forget_rules(void);
+/* To be called once the code between these addresses has been unloaded. */
+void unwind_forget_rules(uintptr_t start, uintptr_t end);
 
 #endif

@@ -138,17 +138,13 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *context)
 
 static void forget_absent_objects(void)
 {
-    bool forgot = false;
     for (unsigned i = 0; i < LOAD(code_map.count); i++) {
         if (objects[i].identity && !objects[i].is_present) {
-            STORE(code_map.ranges[i].end, 0);
+            struct code_range *range = &code_map.ranges[i];
+            unwind_forget_rules(range->start, atomic_exchange(&range->end, 0));
             objects[i].identity = 0;
-            forgot = true;
+            generation++;
         }
-    }
-    if (forgot) {
-        unwind_forget_rules();
-        generation++;
     }
 }
 

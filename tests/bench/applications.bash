@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# LAMMPS, GROMACS and HPCC, each with about ten seconds of work. A run needs a directory of its own.
+# LAMMPS, GROMACS and HPCC, each with about ten seconds of work, or a minute if long. A run needs a
+# directory of its own.
 # shellcheck disable=SC2016,SC2034 # LAMMPS expands ${steps}, and callers use the capitals
 
 APPLICATIONS=(lammps gromacs hpcc)
@@ -18,18 +19,20 @@ prepare_applications() {
     cd ..
 }
 
-# command_for APPLICATION RANKS: sets COMMAND, and writes what it reads into this directory.
+# command_for APPLICATION RANKS [long]: sets COMMAND, and writes what it reads into this directory.
 command_for() {
+    local work=$2 order=2000
+    [[ ${3:-} == long ]] && work=$((6 * work)) order=4000
     case $1 in
-    lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((4000 * $2)) -log none) ;;
+    lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((4000 * work)) -log none) ;;
     gromacs)
-        COMMAND=(gmx_mpi mdrun -s "$INPUTS/water.tpr" -nsteps $((1000 * $2)) -ntomp 1
+        COMMAND=(gmx_mpi mdrun -s "$INPUTS/water.tpr" -nsteps $((1000 * work)) -ntomp 1
             -pin off -notunepme -noconfout -reprod -nobackup)
         ;;
     hpcc)
-        # One value a line: a matrix of order 2000, in blocks of 80, on a grid of 1 by RANKS.
-        printf '%s\n' - - HPL.out 8 1 2000 1 80 0 1 1 "$2" 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 \
-            8 - 0 1200 0 40 >hpccinf.txt
+        # One value a line: a matrix of that order, in blocks of 80, on a grid of 1 by RANKS.
+        printf '%s\n' - - HPL.out 8 1 "$order" 1 80 0 1 1 "$2" 16.0 1 2 1 4 1 2 1 1 1 1 1 1 2 64 \
+            0 0 1 8 - 0 1200 0 40 >hpccinf.txt
         COMMAND=(hpcc)
         ;;
     esac

@@ -3,43 +3,45 @@
 # They take turns every few milliseconds, so they see the same machine, and its noise cancels.
 
 WAYS=(plain ours gperftools perf)
-SAMPLES_A_SECOND=250
 
-# cpu_seconds WAY APPLICATION CPU. Only the program's own processes count, so perf's writer is free.
+# The other profilers' samples a second: our first rate, and in a long run the lowest that we reach.
+declare -A RATE=([short]=250 [long]=59)
+
+# cpu_seconds WAY APPLICATION LENGTH CPU: of the program's own processes, then with perf's.
 cpu_seconds() (
     local around=() inside=() directory
     directory=$(mktemp -d "$PWD/side.XXXXXX") && cd "$directory" || exit
-    command_for "$2" 1
+    command_for "$2" 1 "$3"
     case $1 in
     ours) inside=(MAP_SPOOL_DIRECTORY=. "LD_PRELOAD=$SAMPLER") ;;
     gperftools)
-        inside=(CPUPROFILE=profile "CPUPROFILE_FREQUENCY=$SAMPLES_A_SECOND"
-            LD_PRELOAD=libprofiler.so.0)
+        inside=(CPUPROFILE=profile "CPUPROFILE_FREQUENCY=${RATE[$3]}" LD_PRELOAD=libprofiler.so.0)
         ;;
-    perf) around=(perf record -q -N -B --call-graph dwarf -F "$SAMPLES_A_SECOND" --) ;;
+    perf) around=(perf record -q -N -B --call-graph dwarf -F "${RATE[$3]}" --) ;;
     esac
     export TIMEFORMAT='%3U %3S' OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1
-    taskset --cpu-list "$3" "${around[@]}" bash -c '{ time env "$@" &>log; } 2>seconds' - \
-        "${inside[@]}" "${COMMAND[@]}" </dev/null || { tail log >&2 && exit 1; }
-    awk '{ print $1 + $2 }' seconds
+    { time taskset --cpu-list "$4" "${around[@]}" bash -c '{ time env "$@" &>log; } 2>seconds' - \
+        "${inside[@]}" "${COMMAND[@]}" </dev/null; } 2>all-seconds || { tail log >&2 && exit 1; }
+    echo "$(<seconds) $(tail -n 1 all-seconds)" | awk '{ print $1 + $2, $3 + $4 }'
     rm -r "$directory"
 )
 
-# Prints the plain time, then the other.
+# Prints the plain copy's two times, then the other's.
 time_side_by_side() {
-    local plain=plain.$3
-    cpu_seconds plain "$2" "$3" >"$plain" &
-    cpu_seconds "$@" >"other.$3" && wait $! && echo "$(<"$plain") $(<"other.$3")"
+    cpu_seconds plain "${@:2}" >"plain.$4" &
+    cpu_seconds "$@" >"other.$4" && wait $! && echo "$(<"plain.$4") $(<"other.$4")"
 }
 
-# compare_side_by_side APPLICATION ROUNDS: a pair on each of two CPUs, ROUNDS times over.
+# compare_side_by_side APPLICATION LENGTH ROUNDS: a pair on each of two CPUs, ROUNDS times over.
 compare_side_by_side() {
-    local way round
+    local way round how=($((2 * $3)) "$AS_SLOWDOWN" '%+.2f%%')
     for way in "${WAYS[@]}"; do
-        for ((round = 0; round < $2; round++)); do
-            time_side_by_side "$way" "$1" 0 &
-            time_side_by_side "$way" "$1" 1
+        for ((round = 0; round < $3; round++)); do
+            time_side_by_side "$way" "$1" "$2" 0 &
+            time_side_by_side "$way" "$1" "$2" 1
             wait
-        done | summarize "$1, ${way/plain/plain (the control)}" $((2 * $2)) "$AS_SLOWDOWN" '%+.2f%%'
+        done >side.times
+        cut -d ' ' -f 1,3 side.times | summarize "$1, ${way/plain/plain (the control)}" "${how[@]}"
     done
+    cut -d ' ' -f 2,4 side.times | summarize "  with perf's own process" "${how[@]}"
 }
