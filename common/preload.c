@@ -60,26 +60,31 @@ static bool names_sanitizer(int fd, size_t offset, size_t size)
     return false;
 }
 
-static bool is_sanitized(int fd, const Elf64_Ehdr *elf)
+/* 0 if the dynamic section has no such entry. */
+static Elf64_Xword dynamic_value(int fd, const Elf64_Ehdr *elf, Elf64_Sxword tag)
 {
     Elf64_Phdr segment;
     if (!find_segment(fd, elf, PT_DYNAMIC, 0, &segment))
-        return false;
-    Elf64_Addr strings = 0;
-    size_t size = 0;
+        return 0;
     Elf64_Dyn entry;
-    for (size_t i = 0; i < MAX_DYNAMIC_ENTRIES && !(strings && size); i++) {
+    for (size_t i = 0; i < MAX_DYNAMIC_ENTRIES; i++) {
         if (read_at(fd, &entry, sizeof entry, segment.p_offset + i * sizeof entry) !=
                 sizeof entry ||
             entry.d_tag == DT_NULL)
             break;
-        if (entry.d_tag == DT_STRTAB)
-            strings = entry.d_un.d_ptr;
-        if (entry.d_tag == DT_STRSZ)
-            size = entry.d_un.d_val;
+        if (entry.d_tag == tag)
+            return entry.d_un.d_val;
     }
+    return 0;
+}
+
+static bool is_sanitized(int fd, const Elf64_Ehdr *elf)
+{
+    Elf64_Phdr segment;
+    Elf64_Addr strings = dynamic_value(fd, elf, DT_STRTAB);
     return strings && find_segment(fd, elf, PT_LOAD, strings, &segment) &&
-           names_sanitizer(fd, segment.p_offset + (strings - segment.p_vaddr), size);
+           names_sanitizer(fd, segment.p_offset + (strings - segment.p_vaddr),
+                           dynamic_value(fd, elf, DT_STRSZ));
 }
 
 static enum preload_verdict judge_elf(int fd, const Elf64_Ehdr *elf)
@@ -87,8 +92,9 @@ static enum preload_verdict judge_elf(int fd, const Elf64_Ehdr *elf)
     if (elf->e_ident[EI_CLASS] != ELFCLASS64 || elf->e_machine != OWN_MACHINE)
         return PRELOAD_FOREIGN;
     Elf64_Phdr segment;
+    /* The loader itself, as in "ld.so ./program", has no interpreter either, but has a name. */
     if (!find_segment(fd, elf, PT_INTERP, 0, &segment))
-        return PRELOAD_STATIC;
+        return dynamic_value(fd, elf, DT_SONAME) ? PRELOAD_FINE : PRELOAD_STATIC;
     char loader[256] = "";
     read_at(fd, loader, sizeof loader - 1, segment.p_offset);
     if (strstr(loader, "ld-musl"))

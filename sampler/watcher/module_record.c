@@ -39,10 +39,16 @@ static void read_build_id(const struct dl_phdr_info *info, struct spool_module *
     }
 }
 
+/* As in "ld.so ./program", where the kernel takes the loader for the executable. */
+static bool was_started_by_loader(void)
+{
+    return getauxval(AT_BASE) == 0;
+}
+
 /* The loader's name for a library may be relative to a directory that the program has left. */
 static void find_path(const struct dl_phdr_info *info, bool is_executable, char *path)
 {
-    if (is_executable) {
+    if (is_executable && !was_started_by_loader()) {
         snprintf(path, PATH_MAX, "%s", spool->header.executable);
         return;
     }
@@ -74,6 +80,8 @@ uint16_t module_record(const struct dl_phdr_info *info, bool is_executable)
     struct spool_module module = {0};
     char path[PATH_MAX];
     find_path(info, is_executable, path);
+    if (is_executable && was_started_by_loader() && path[0])
+        snprintf(header->executable, sizeof header->executable, "%s", path);
     read_build_id(info, &module);
     /* Only without a build id, since this may be a trip to a shared file system. */
     struct stat status;

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "sampler/launcher.h"
 #include "sampler/settings.h"
 #include "sampler/signal/handler.h"
+#include "sampler/timer.h"
 #include "sampler/watcher/metrics.h"
 #include "sampler/watcher/proc.h"
 #include "sampler/watcher/round.h"
@@ -180,7 +182,11 @@ void watcher_resume(void)
 {
     int saved_errno = errno;
     struct error error;
-    watcher_start(NULL, &error);
+    if (watcher_start(NULL, &error) < 0) {
+        timers_set_running(false);
+        launcher_tell_user("%s is not profiled from here on: %s", program_invocation_short_name,
+                           error.text);
+    }
     errno = saved_errno;
 }
 

@@ -7,6 +7,7 @@
 #include "sampler/wrap/libc_rules.h"
 #include "sampler/wrap/output_rules.h"
 #include "sampler/wrap/real.h"
+#include "sampler/wrap/signals.h"
 
 #define PARAMETERS word a, word b, word c, word d, word e, word f
 #define ARGUMENTS a, b, c, d, e, f
@@ -103,14 +104,6 @@ INLINE word run_nested(struct libc_call *made, real_call *real)
     return made->result;
 }
 
-/* Returns whether the signal was blocked before. */
-static bool change_signal_mask(int how)
-{
-    uint64_t before = 0;
-    syscall(SYS_rt_sigprocmask, how, &(uint64_t){SAMPLE_SIGNAL_BIT}, &before, sizeof before);
-    return before & SAMPLE_SIGNAL_BIT;
-}
-
 INLINE word wrap(enum call call, const word *frame, PARAMETERS)
 {
     struct libc_call made = {.call = call, .arguments = (word[]){ARGUMENTS}};
@@ -129,10 +122,10 @@ INLINE word wrap(enum call call, const word *frame, PARAMETERS)
     bool is_shielded =
         settings.shields_waits &&
         (table[call].class == CLASS_WAIT || (moves_data && is_not_on_disk(open->file))) &&
-        !change_signal_mask(SIG_BLOCK);
+        !signals_set_blocked(true);
     int new_fd = run(&made, real);
     if (is_shielded)
-        change_signal_mask(SIG_UNBLOCK);
+        signals_set_blocked(false);
     if (new_fd >= 0 && LOAD(open->started_ns))
         open->file = files_find(new_fd);
     count(&made, open, open->file);

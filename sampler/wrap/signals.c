@@ -28,6 +28,14 @@ bool signals_install_handler(void)
     return is_installed;
 }
 
+bool signals_set_blocked(bool blocked)
+{
+    uint64_t before = 0;
+    syscall(SYS_rt_sigprocmask, blocked ? SIG_BLOCK : SIG_UNBLOCK, &(uint64_t){SAMPLE_SIGNAL_BIT},
+            &before, sizeof before);
+    return before & SAMPLE_SIGNAL_BIT;
+}
+
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
 {
     if (number != SAMPLE_SIGNAL || !is_installed)
@@ -107,8 +115,7 @@ EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
     stack_t wanted = stack ? *stack : ours;
     stack_t present;
     /* The kernel judges the request. No sample may arrive while the small stack is in place. */
-    uint64_t mask;
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){SAMPLE_SIGNAL_BIT}, &mask, sizeof mask);
+    bool was_blocked = signals_set_blocked(true);
     int result = REAL(sigaltstack)(stack, &present);
     if (result == 0) {
         if (present.ss_sp == ours.ss_sp) {
@@ -123,6 +130,6 @@ EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
         if (before)
             *before = present;
     }
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    signals_set_blocked(was_blocked);
     return result;
 }

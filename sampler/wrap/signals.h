@@ -7,4 +7,7 @@
 
 bool signals_install_handler(void);
 
+/* Really blocks the signal in this thread, or unblocks it. Returns whether it was blocked. */
+bool signals_set_blocked(bool blocked);
+
 #endif

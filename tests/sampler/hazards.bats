@@ -120,6 +120,26 @@ build_plugins() {
     done
 }
 
+@test "a blocked SIGURG stays blocked in a program that is spawned or executed" {
+    build gcc own_signals.c own_signals
+    unharmed ./own_signals passes
+    assert_equal "$(grep -c 'SigBlk.*0*400000$' stdout)" 2
+    assert_sampled work 0.3
+}
+
+@test "a program started through the loader is profiled, and is not called static" {
+    build gcc plain.c plain
+    runs_well "$(readelf -l plain | sed -n 's/.*interpreter: \(.*\)]/\1/p')" ./plain
+    run ! grep 'not profiled' stderr
+    assert_sampled work 0.3
+}
+
+@test "a new PID namespace, which ends a process's sampling, gets one line" {
+    unharmed unshare --user --pid --fork echo inside
+    assert_equal "$STATUS $(cat stdout)" "0 inside"
+    assert_equal "$(grep -c 'unshare is not profiled from here on' stderr)" 1
+}
+
 @test "a program built with -pg still writes its own profile" {
     build gcc plain.c plain -fno-omit-frame-pointer -pg
     profile ./plain
