@@ -103,7 +103,9 @@ void tree_compare(struct comparison *comparison)
     for (enum side side = 0; side < SIDES; side++)
         most += comparison->runs[side].profile->node_count;
     struct paths paths = {.nodes = pool_array(&comparison->pool, most, sizeof *paths.nodes)};
-    for (enum side side = 0; paths.nodes && side < SIDES; side++)
+    if (!paths.nodes)
+        return;
+    for (enum side side = 0; side < SIDES; side++)
         add_paths(comparison, &paths, side);
     tdestroy(paths.index, leave_to_pool);
     add_up(paths.nodes, paths.count);
