@@ -62,6 +62,17 @@ static inline int64_t random_below(int64_t limit)
     return (int64_t)(hash_spread((uint64_t)now_ns()) >> 16) % larger(limit, 1);
 }
 
+/* Makes the kernel supply these pages now. Only for their one writer. */
+static inline void pages_claim(void *start, size_t size)
+{
+    enum {
+        SMALLEST_PAGE = 4096
+    };
+    volatile char *bytes = start;
+    for (size_t at = 0; at < size; at += SMALLEST_PAGE)
+        bytes[at] = bytes[at];
+}
+
 static inline pid_t thread_id(void)
 {
     return (pid_t)syscall(SYS_gettid);

@@ -155,6 +155,11 @@ enum activity openmp_activity(uint32_t node, enum activity plain)
     return (node_flags[node] & IN_REGION) && plain == ACTIVITY_COMPUTE ? ACTIVITY_OPENMP : plain;
 }
 
+void openmp_claim_memory(void)
+{
+    pages_claim(node_flags, sizeof node_flags);
+}
+
 bool openmp_runtime_holds(uintptr_t address)
 {
     struct code_place place;

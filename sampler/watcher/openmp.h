@@ -19,6 +19,7 @@ void openmp_note_node(uint32_t node, uint32_t parent, const struct code_place *p
 /* What `plain` becomes at that node. */
 enum activity openmp_activity(uint32_t node, enum activity plain);
 
+void openmp_claim_memory(void);
 bool openmp_runtime_holds(uintptr_t address);
 bool openmp_has_run(void);
 

@@ -5,6 +5,7 @@
 #include "sampler/gpu/gpu.h"
 #include "sampler/identity.h"
 #include "sampler/signal/handler.h"
+#include "sampler/watcher/cells.h"
 #include "sampler/watcher/metrics.h"
 #include "sampler/watcher/modules.h"
 #include "sampler/watcher/openmp.h"
@@ -16,6 +17,7 @@
 #include "sampler/wrap/call.h"
 
 #define BRIEF_NS SECOND
+#define LONG_JOB_NS (300 * SECOND)
 
 static int64_t metrics_due;
 
@@ -78,6 +80,19 @@ static void update_metrics(bool everything)
     }
 }
 
+/* A long job gets all of our tables early, so that days later we neither push it over its limit of
+ * memory nor lose its profile to a full disk. */
+static void claim_memory_if_long(void)
+{
+    static bool has_claimed;
+    if (has_claimed || spool->header.window_ns < LONG_JOB_NS)
+        return;
+    has_claimed = true;
+    spool_claim_tables();
+    cells_claim_memory();
+    stack_tree_claim_memory();
+}
+
 bool round_run(unsigned requests)
 {
     if (modules_refresh())
@@ -91,6 +106,7 @@ bool round_run(unsigned requests)
     if (window_update(requests, now))
         visit_threads(false);
     gpu_round();
+    claim_memory_if_long();
     if (requests & WATCHER_REMOVE_IF_BRIEF)
         remove_if_brief();
     return is_busy;

@@ -53,6 +53,14 @@ bool spool_reserve(const void *part, size_t size)
     return false;
 }
 
+void spool_claim_tables(void)
+{
+    size_t start = offsetof(struct spool, nodes);
+    size_t size = offsetof(struct spool, gpu_tables) - start;
+    if (reserve_range(start, size))
+        pages_claim((char *)spool + start, size);
+}
+
 void spool_file_let_go(void)
 {
     reserve_range(0, FILE_BYTES);

@@ -83,6 +83,12 @@ void stack_tree_init(void)
     intern((struct spool_node){.kind = FRAME_UNSAMPLED});
 }
 
+void stack_tree_claim_memory(void)
+{
+    pages_claim(node_index, sizeof node_index);
+    openmp_claim_memory();
+}
+
 static uint32_t add_address(uint32_t parent, uintptr_t address, enum frame_kind kind,
                             bool in_dlclose)
 {

@@ -80,8 +80,9 @@ static void *be_sampled(void *unused)
 
 int main(void)
 {
+    resident_kb(); /* the first reading brings in pages of its own */
     simulate(600 * SECOND, 4 * MILLISECOND);
-    printf("%ld ", resident_kb());
+    long after_minutes = resident_kb();
     simulate(SECOND * 7 * 24 * 3600, 400 * MILLISECOND);
     long before_threads = resident_kb();
 
@@ -89,6 +90,7 @@ int main(void)
     for (int i = 0; i < THREADS; i++)
         CHECK(pthread_create(&(pthread_t){0}, NULL, be_sampled, NULL) == 0);
     pthread_barrier_wait(&barrier);
-    printf("%ld %ld\n", before_threads, (resident_kb() - before_threads) / THREADS);
+    printf("%ld %ld %ld\n", after_minutes, before_threads,
+           (resident_kb() - before_threads) / THREADS);
     return 0;
 }

@@ -1,5 +1,5 @@
-/* long_job steady|bursts: a job that has already run for a minute, by a clock that it moves itself,
- * so link it with -rdynamic. Prints the time that each of its functions then takes. */
+/* long_job steady|bursts: a job that has already run for ten minutes, by a clock that it moves
+ * itself, so link it with -rdynamic. Prints the time that each of its functions then takes. */
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     CHECK(argc == 2);
     int bursts = strcmp(argv[1], "bursts") == 0;
     usleep(100000);
-    skipped_seconds = 60;
+    skipped_seconds = 600;
     usleep(500000);
     double in_heavy = 0, in_light = 0;
     for (double end = now() + (bursts ? 3 : 8); now() < end;) {
