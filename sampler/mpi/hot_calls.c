@@ -45,6 +45,16 @@ INLINE struct open_call *opened(void)
     return &self.thread->open_call;
 }
 
+INLINE struct counter own_counter(void)
+{
+    return (struct counter){LOAD(opened()->counts), false};
+}
+
+INLINE bool succeeded(word result)
+{
+    return __builtin_expect((int)result == 0, true);
+}
+
 INLINE word end(word result)
 {
     call_close(opened());
@@ -82,10 +92,10 @@ __attribute__((noinline)) static word take_long_path(struct entry_point *entry,
 
 INLINE word end_send(enum call call, word result, word count, word type, word peer)
 {
-    if ((int)result == 0 && (int)peer != mpi_abi.proc_null) {
+    if (succeeded(result) && (int)peer != mpi_abi.proc_null) {
         uint64_t bytes = (int)count > 0 ? (unsigned)count * handle_type_size(type) : 0;
-        count_size(counter_of(opened()), SIZES_MPI_P2P, bytes);
-        count_call(counter_of(opened()), call, 0, bytes, 0);
+        count_size(own_counter(), SIZES_MPI_P2P, bytes);
+        count_call(own_counter(), call, 0, bytes, 0);
     }
     return end(result);
 }
@@ -110,8 +120,8 @@ WRAPPER(Recv, 7, true)
     word own_status[MPI_MAX_STATUS_BYTES / sizeof(word)];
     word status = status_or(g, own_status);
     word result = real(a, b, c, d, e, f, status);
-    if ((int)result == 0)
-        count_call(counter_of(opened()), CALL_MPI_Recv, 0, 0,
+    if (succeeded(result))
+        count_call(own_counter(), CALL_MPI_Recv, 0, 0,
                    status_received_bytes((const void *)status, 0));
     return end(result);
 }
@@ -155,7 +165,7 @@ INLINE void begin_poll(struct poll *poll, int count, word handles, word flag, wo
 
 INLINE word end_poll(word result, const struct poll *poll, bool is_any)
 {
-    if (__builtin_expect((int)result != 0, false) || __builtin_expect(!*poll->flag, true))
+    if (!succeeded(result) || __builtin_expect(!*poll->flag, true))
         return end(result);
     return end_finished(result, poll, is_any);
 }

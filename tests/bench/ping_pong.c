@@ -5,9 +5,11 @@
 
 #include "tests/bench/blocks.h"
 
+/* Each start of sampling times the next 1,536 calls, which a steady loop pays once. So a block is
+ * long beside that, and spans several of the watcher's rounds. */
 enum {
-    ROUNDS = 120,
-    TRIPS = 30000
+    ROUNDS = 60,
+    TRIPS = 300000
 };
 
 static int rank;
