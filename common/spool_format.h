@@ -118,7 +118,7 @@ struct spool_header {
     uint64_t window_start_ns;  /* since the epoch */
     uint64_t window_ns;        /* its length so far: the main thread's time charged */
     uint64_t process_cpu_ns;   /* all threads, since this image started; not its children */
-    uint64_t interval_ns;      /* as asked for */
+    uint64_t interval_ns;      /* at first */
     uint64_t samples;
     uint64_t samples_dropped;   /* their time went to the samples after them */
     uint64_t samples_truncated; /* stacks that stop short of the thread's first frame */

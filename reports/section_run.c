@@ -112,10 +112,11 @@ void section_header(struct section *section)
 
     section_add(section, "Samples", "sampling.samples",
                 value_number(UNIT_COUNT, (double)run->samples))
-        ->remark = pool_format(pool, "%g ms interval; %s dropped, %s with a truncated stack",
-                               value_number(UNIT_NUMBER, run->interval_seconds * 1000).number,
-                               value_phrase(pool, UNIT_COUNT, (double)run->samples_dropped),
-                               value_phrase(pool, UNIT_COUNT, (double)run->samples_truncated));
+        ->remark =
+        pool_format(pool, "%g ms interval at first; %s dropped, %s with a truncated stack",
+                    value_number(UNIT_NUMBER, run->interval_seconds * 1000).number,
+                    value_phrase(pool, UNIT_COUNT, (double)run->samples_dropped),
+                    value_phrase(pool, UNIT_COUNT, (double)run->samples_truncated));
     if (run->own_seconds > 0) {
         double percent = 100 * ratio(run->own_seconds, section->report->seconds);
         section_add(section, "Own cost", "sampling.ownPercent",

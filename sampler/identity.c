@@ -14,6 +14,7 @@
 
 #include "sampler/kernel.h"
 #include "sampler/launcher.h"
+#include "sampler/settings.h"
 #include "sampler/watcher/proc.h"
 #include "sampler/wrap/real.h"
 
@@ -44,6 +45,7 @@ void identity_describe(struct spool_header *header)
     header->parent_pid = (uint32_t)getppid();
     header->allowed_cpus = count_allowed_cpus();
     header->process_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
+    header->interval_ns = (uint64_t)settings.interval_ns;
 
     struct utsname system;
     if (uname(&system) == 0)

@@ -2,7 +2,6 @@
 
 #include "sampler/settings.h"
 #include "sampler/timer.h"
-#include "sampler/watcher/spool_file.h"
 #include "sampler/watcher/timeline.h"
 
 #define REVIEW_NS SECOND
@@ -23,8 +22,6 @@ static void change_interval(struct thread *thread, int64_t interval_ns)
         return;
     timer_set_interval(thread, interval_ns);
     thread->ledger.unsampled_cpu_ns = 0; /* the timer starts afresh, and no sample will claim it */
-    if ((uint64_t)interval_ns > spool->header.interval_ns)
-        spool->header.interval_ns = (uint64_t)interval_ns;
 }
 
 void pace_restart(struct thread *thread)
@@ -39,7 +36,9 @@ void pace_review(struct thread *thread, const struct round *round)
     struct ledger *ledger = &thread->ledger;
     ledger->review_wall_ns += round->wall_ns;
     ledger->review_waited_ns += round->wall_ns - round->cpu_ns - round->queued_ns;
-    if (ledger->review_wall_ns < REVIEW_NS)
+    /* A change would lose the weight of a sample that a long system call is holding over. */
+    bool sample_is_late = ledger->unsampled_cpu_ns > 3 * pace_spacing_ns(thread);
+    if (ledger->review_wall_ns < REVIEW_NS || sample_is_late)
         return;
     bool is_steady = ledger->review_waited_ns < ledger->review_wall_ns / STEADY_WALL_PER_WAIT;
     ledger->review_wall_ns = ledger->review_waited_ns = 0;

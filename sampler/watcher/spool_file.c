@@ -6,9 +6,12 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 
 #include "sampler/kernel.h"
 #include "sampler/watcher/proc.h"
+
+#define AMPLE_BYTES UINT64_C(4000000000) /* for all of a node's processes to claim at once */
 
 enum {
     CHUNK_BYTES = 64 * 1024, /* a whole number of pages, whatever their size */
@@ -57,7 +60,9 @@ void spool_claim_tables(void)
 {
     size_t start = offsetof(struct spool, nodes);
     size_t size = offsetof(struct spool, gpu_tables) - start;
-    if (reserve_range(start, size))
+    struct statfs storage;
+    if (fstatfs(fd, &storage) == 0 && (uint64_t)storage.f_bsize * storage.f_bavail >= AMPLE_BYTES &&
+        reserve_range(start, size))
         pages_claim((char *)spool + start, size);
 }
 

@@ -24,7 +24,7 @@ bool spool_directory_is_crowded(void);
 /* Call before the first read or write of a part. On failure, sets SPOOL_STORAGE_FULL. */
 bool spool_reserve(const void *part, size_t size);
 
-/* Takes the storage and memory that the stacks and the timeline can ever need, if there is room. */
+/* Takes the storage and memory that the stacks and the timeline can ever need, given ample room. */
 void spool_claim_tables(void);
 
 /* For a watcher that is about to stop: the next may not be able to see the file. */

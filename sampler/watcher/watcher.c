@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include "sampler/launcher.h"
+#include "sampler/process.h"
 #include "sampler/settings.h"
 #include "sampler/signal/handler.h"
 #include "sampler/timer.h"
@@ -184,6 +185,7 @@ void watcher_resume(void)
     struct error error;
     if (watcher_start(NULL, &error) < 0) {
         timers_set_running(false);
+        process_set_counting(false);
         launcher_tell_user("%s is not profiled from here on: %s", program_invocation_short_name,
                            error.text);
     }

@@ -42,7 +42,6 @@ static void clear(void)
     header->window_start_ns = (uint64_t)clock_ns(CLOCK_REALTIME);
     header->samples = header->samples_dropped = header->samples_truncated = header->own_ns = 0;
     header->main_queued_ns = 0;
-    header->interval_ns = (uint64_t)settings.interval_ns;
     header->threads = (uint32_t)larger(1, threads_peak(true));
     memset(spool->counts, 0, sizeof spool->counts);
     memset(&spool->cpus, 0, sizeof spool->cpus);

@@ -14,9 +14,7 @@
 #include "common/preload.h"
 #include "sampler/launcher.h"
 #include "sampler/process.h"
-#include "sampler/thread.h"
 #include "sampler/wrap/real.h"
-#include "sampler/wrap/signals.h"
 
 #define PRELOAD_PREFIX "LD_PRELOAD="
 #define PREFIX_LENGTH (sizeof PRELOAD_PREFIX - 1)
@@ -105,12 +103,7 @@ static int start_program(struct start start)
     int saved_errno = errno;
     bool leaves = preloads ? must_leave(&start, preloads) : has_hook;
     errno = saved_errno;
-    /* The new program inherits the mask that this one believes in. */
-    bool has_blocked = self.blocks_signal && !signals_set_blocked(true);
-    int result = leaves ? run_without_sampler(&start, preloads, count) : start.run(&start);
-    if (has_blocked)
-        signals_set_blocked(false);
-    return result;
+    return leaves ? run_without_sampler(&start, preloads, count) : start.run(&start);
 }
 
 static int run_exec(const struct start *start)

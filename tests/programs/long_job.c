@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     skipped_seconds = 600;
     usleep(500000);
     double in_heavy = 0, in_light = 0;
-    for (double end = now() + (bursts ? 3 : 8); now() < end;) {
+    for (double end = now() + (bursts ? 5 : 8); now() < end;) {
         in_heavy += timed(heavy, bursts ? 0.007 : 0.35);
         in_light += timed(light, bursts ? 0.003 : 0.15);
         if (bursts)

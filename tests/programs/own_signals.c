@@ -1,11 +1,9 @@
 /* own_signals WAY: uses signals in a way that could collide with the sampler's. */
 #include <pthread.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -71,19 +69,6 @@ static void block_everything(void)
     CHECK(arrived[SIGURG] == 2);
 }
 
-/* Both children print the mask that the kernel holds, so they run without the sampler. */
-static void pass_mask_on(void)
-{
-    char *command[] = {"grep", "SigBlk", "/proc/self/status", NULL};
-    sigset_t urgent;
-    sigemptyset(&urgent);
-    sigaddset(&urgent, SIGURG);
-    CHECK(sigprocmask(SIG_SETMASK, &urgent, NULL) == 0 && unsetenv("LD_PRELOAD") == 0);
-    CHECK(posix_spawnp(NULL, "grep", NULL, NULL, command, environ) == 0 && wait(NULL) > 0);
-    work(0.3);
-    execvp("grep", command);
-}
-
 static void block_behind_our_back(void)
 {
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, sizeof(long));
@@ -101,8 +86,6 @@ int main(int argc, char **argv)
         set_every_handler(count);
     else if (strcmp(argv[1], "blocks") == 0)
         block_everything();
-    else if (strcmp(argv[1], "passes") == 0)
-        pass_mask_on();
     else
         block_behind_our_back();
     puts("done");

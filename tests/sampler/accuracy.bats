@@ -132,12 +132,15 @@ compare_phases() {
         "$(query "$MAP" "SELECT sum(seconds) FROM activity WHERE kind LIKE 'mpi%'")" 0.001
 }
 
+ms_per_sample() {
+    query "$MAP" "SELECT sum(metric_cpu_time) / 1e6 / $(run_value "$MAP" samples) FROM map_ranks"
+}
+
 @test "a long job is sampled less often, and its shares still match its own timers" {
     build gcc long_job.c long_job -rdynamic
     profile ./long_job steady
-    assert_equal "$(run_value "$MAP" interval_seconds)" 0.017
-    # Every tick of its 8 s would be 2,000 samples.
-    (($(run_value "$MAP" samples) < 1300)) || fail "$(run_value "$MAP" samples) samples"
+    # 17 ms, but 4 ms until it has been steady for a second.
+    assert_within "$(ms_per_sample)" 12 5 "spacing"
     assert_equal "$(wc -l <stdout)" 2
     while read -r name seconds; do
         assert_within "$(seconds_in "$name")" "$seconds" 0.16 "$name"
@@ -147,7 +150,7 @@ compare_phases() {
 @test "the interval does not lengthen if it was chosen, or in a thread that often waits" {
     build gcc long_job.c long_job -rdynamic
     profile --map-interval=4 ./long_job steady
-    assert_equal "$(run_value "$MAP" interval_seconds)" 0.004
+    assert_within "$(ms_per_sample)" 4 1 "spacing"
     profile ./long_job bursts
-    assert_equal "$(run_value "$MAP" interval_seconds)" 0.004
+    assert_within "$(ms_per_sample)" 4 1 "spacing"
 }

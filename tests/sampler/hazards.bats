@@ -120,11 +120,10 @@ build_plugins() {
     done
 }
 
-@test "a blocked SIGURG stays blocked in a program that is spawned or executed" {
-    build gcc own_signals.c own_signals
-    unharmed ./own_signals passes
-    assert_equal "$(grep -c 'SigBlk.*0*400000$' stdout)" 2
-    assert_sampled work 0.3
+@test "a command that sh starts has no signal blocked" {
+    # dash blocks every signal around vfork, and unblocks them by a call that is not wrapped.
+    unharmed sh -c 'LD_PRELOAD= grep SigBlk /proc/self/status; true'
+    grep -q 'SigBlk:.0*$' stdout
 }
 
 @test "a program started through the loader is profiled, and is not called static" {

@@ -27,7 +27,7 @@ export function RunFacts({ data }: { data: ProfileData }): JSX.Element {
         ['MPI', run.mpiLibrary],
         [
             'Samples',
-            `${plural(run.samples, 'sample')}, every ${formatSeconds(run.intervalSeconds)}`,
+            `${plural(run.samples, 'sample')}, at first every ${formatSeconds(run.intervalSeconds)}`,
         ],
     ];
     return (
