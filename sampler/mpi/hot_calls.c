@@ -152,15 +152,19 @@ __attribute__((noinline)) static word end_finished(word result, const struct pol
     return end(result);
 }
 
+/* `count` is at least 1. */
 INLINE void begin_poll(struct poll *poll, int count, word handles, word flag, word status)
 {
     poll->flag = (const int *)flag;
     poll->status = status_or(status, poll->own_status);
-    if (__builtin_expect(count == 1 && mpi_abi.handle_bytes == sizeof(word), true))
+    if (__builtin_expect(count == 1 && mpi_abi.handle_bytes == sizeof(word), true)) {
         poll->handles[0] = *(const word *)handles;
-    else
-        for (size_t i = 0; i < count * mpi_abi.handle_bytes; i += sizeof(int))
-            memcpy((char *)poll->handles + i, (const char *)handles + i, sizeof(int));
+        return;
+    }
+    size_t at = 0;
+    do
+        memcpy((char *)poll->handles + at, (const char *)handles + at, sizeof(int));
+    while ((at += sizeof(int)) < count * mpi_abi.handle_bytes);
 }
 
 INLINE word end_poll(word result, const struct poll *poll, bool is_any)
