@@ -21,6 +21,7 @@ setup_file() {
     npm_config_prefer_offline=true quietly make
     quietly make install
     quietly make dist
+    git status --porcelain >"$FILE_SCRATCH/left-in-clone"
     cd "$FILE_SCRATCH" || return
     mv clone/map-profile-*.tar.gz .
     rm -rf clone
@@ -63,6 +64,10 @@ overlaid() {
 
 @test "installed from a clone that is then deleted, it runs a job and the viewer" {
     "$EXERCISE" "$FILE_SCRATCH/from-clone" 3>&-
+}
+
+@test "a build in a clone's own tree leaves nothing that git would add" {
+    assert_equal "$(<"$FILE_SCRATCH/left-in-clone")" ""
 }
 
 @test "the tarball holds nothing that a build left in the tree" {
