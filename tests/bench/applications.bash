@@ -22,7 +22,7 @@ prepare_applications() {
 # command_for APPLICATION RANKS [long]: sets COMMAND, and writes what it reads into this directory.
 command_for() {
     local work=$2 order=2000
-    [[ ${3:-} == long ]] && work=$((6 * work)) order=4000
+    [[ ${3:-} == long ]] && work=$((${BENCH_LONG:-6} * work)) order=4000
     case $1 in
     lammps) COMMAND=(lmp -in "$INPUTS/in.melt" -var steps $((4000 * work)) -log none) ;;
     gromacs)
