@@ -105,10 +105,11 @@ void gpu_use_encode(byte_array *out, const struct gpu_use *use)
                     total->ns);
     }
     put_number(out, use->cells.count);
-    for (const struct cell *cell = use->cells.items; cell < use->cells.items + use->cells.count;
-         cell++)
-        PUT_NUMBERS(out, track_node(cell_track(*cell)), cell_first(*cell),
-                    cell_last(*cell) - cell_first(*cell), cell->ns);
+    for (size_t i = 0; i < use->cells.count; i++) {
+        struct cell cell = use->cells.items[i];
+        PUT_NUMBERS(out, track_node(cell_track(cell)), cell_first(cell),
+                    cell_last(cell) - cell_first(cell), cell.ns);
+    }
 }
 
 struct gpu_use *gpu_use_decode(struct cursor *in, const struct digest *digest)

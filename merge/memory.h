@@ -22,7 +22,8 @@ char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)
 void *memory_reserve(void *items, size_t *capacity, size_t needed, size_t size)
     __attribute__((returns_nonnull));
 
-/* A growing array. All zeros is empty; free(items) releases it. */
+/* A growing array. All zeros is empty, so walk it by index: C leaves NULL + 0 undefined.
+ * free(items) releases it. */
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
         type *items;                                                                               \

@@ -107,8 +107,8 @@ static void note_gpus(struct digest *digest)
         "got no answer from the GPU runtime at exit, so the last kernels may be missing");
     uint64_t dropped = 0;
     uint64_t untimed = 0;
-    for (const struct rank *rank = digest->ranks.items;
-         rank < digest->ranks.items + digest->ranks.count; rank++) {
+    for (size_t i = 0; i < digest->ranks.count; i++) {
+        const struct rank *rank = &digest->ranks.items[i];
         dropped = saturating_add(dropped, rank->gpu ? rank->gpu->dropped : 0);
         untimed = saturating_add(untimed, rank->gpu ? rank->gpu->untimed : 0);
     }

@@ -37,8 +37,8 @@ static void add_nodes(struct section *section)
     double used = 0;
     double installed = 0;
     const struct profile_host *fullest = NULL;
-    for (const struct profile_host *host = profile->hosts;
-         host < profile->hosts + profile->host_count; host++) {
+    for (size_t i = 0; i < profile->host_count; i++) {
+        const struct profile_host *host = &profile->hosts[i];
         if (!host->memory_bytes || host->peak_rss_bytes == 0)
             continue;
         used += host->mean_rss_bytes;

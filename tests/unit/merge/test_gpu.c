@@ -97,6 +97,28 @@ static void ranks_that_could_not_trace_are_named(void **state)
                                   "it rained."));
 }
 
+/* Its list of cells has no memory yet, which matters to the sanitizers. */
+static void a_gpu_without_work_is_encoded(void **state)
+{
+    (void)state;
+    struct gpu_use *idle = gpu_use_create(0);
+    idle->flags = GPU_ATTACHED;
+    byte_array encoded = {0};
+    gpu_use_encode(&encoded, idle);
+
+    struct digest digest;
+    digest_init(&digest, 0);
+    struct cursor in = {encoded.items, encoded.count, false};
+    struct gpu_use *decoded = gpu_use_decode(&in, &digest);
+    assert_false(in.failed);
+    assert_int_equal(decoded->flags, GPU_ATTACHED);
+    assert_int_equal(decoded->cells.count, 0);
+    gpu_use_free(idle);
+    gpu_use_free(decoded);
+    digest_free(&digest);
+    free(encoded.items);
+}
+
 static void malformed_work_costs_its_rank(void **state)
 {
     (void)state;
@@ -124,6 +146,7 @@ int main(void)
         WORKSPACE_TEST(a_rank_in_two_packs_counts_once),
         WORKSPACE_TEST(many_kernels_stay_bounded_and_their_totals_exact),
         WORKSPACE_TEST(ranks_that_could_not_trace_are_named),
+        cmocka_unit_test(a_gpu_without_work_is_encoded),
         WORKSPACE_TEST(malformed_work_costs_its_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
