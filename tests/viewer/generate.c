@@ -53,16 +53,16 @@ static const struct site_facts {
     uint32_t line;
     enum instruction_kind instruction;
 } sites[] = {
-    [CALL_ASSEMBLE] = {"main", "main.c", 18},
-    [CALL_REDUCE] = {"main", "main.c", 19},
-    [CALL_SOLVE] = {"main", "main.c", 22},
-    [CALL_RELAX] = {"main", "main.c", 23},
-    [CALL_EXCHANGE] = {"main", "main.c", 24},
-    [CALL_SAVE] = {"main", "main.c", 26},
+    [CALL_ASSEMBLE] = {"main", "main.c", .line = 18},
+    [CALL_REDUCE] = {"main", "main.c", .line = 19},
+    [CALL_SOLVE] = {"main", "main.c", .line = 22},
+    [CALL_RELAX] = {"main", "main.c", .line = 23},
+    [CALL_EXCHANGE] = {"main", "main.c", .line = 24},
+    [CALL_SAVE] = {"main", "main.c", .line = 26},
     [ASSEMBLE] = {"assemble", "main.c", 12, INSTRUCTION_SCALAR_FLOAT},
-    [RECURSE] = {"Solver<double>::solve(int)", "solver.cpp", 8},
+    [RECURSE] = {"Solver<double>::solve(int)", "solver.cpp", .line = 8},
     [SOLVE] = {"Solver<double>::solve(int)", "solver.cpp", 9, INSTRUCTION_MEMORY},
-    [FORK] = {"relax", "relax.f90", 4},
+    [FORK] = {"relax", "relax.f90", .line = 4},
     [RELAX] = {"relax [OpenMP region at line 4]", "relax.f90", 6, INSTRUCTION_VECTOR_FLOAT_256},
     [SAVE] = {MARKUP, "<b>gone.c", 7, INSTRUCTION_BRANCH},
 };
