@@ -14,3 +14,11 @@ load report
         (($(stat --format=%s run.html) < 100000))
     done
 }
+
+@test "the formats agree on a table with columns that only csv and json carry" {
+    build gcc loops.c -O3
+    report ./loops passes
+    assert_within "$(figure 'memory.waits[0].ownPercent')" 75 25 "share of its own time"
+    perf-report --report=html,csv run.map
+    python3 "$BATS_TEST_DIRNAME/same_figures.py" run
+}
