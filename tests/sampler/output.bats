@@ -22,7 +22,10 @@ recorded() {
 
 @test "long output keeps its first and last 16 KiB, and counts the rest" {
     build gcc talks.c talks
-    runs_well -n1 ./talks much
+    # Slurm 22.05 drops what it has yet to send when a task ends before slurmstepd has read srun's
+    # end of input, with or without the plugin. So this input has no end.
+    mkfifo endless
+    runs_well -n1 ./talks much <>endless
     cmp <(recorded head) <(head -c 16384 plain-stdout)
     cmp <(recorded tail) <(tail -c 16384 plain-stdout)
     assert_equal "$(query "$MAP" 'SELECT bytes_left_out FROM map_outputs WHERE NOT is_stderr')" \
