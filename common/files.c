@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -106,6 +107,18 @@ int directory_make_private(const char *path, struct error *error)
     if (mkdir(path, 0700) < 0 && errno != EEXIST)
         return error_set(error, errno, "cannot create %s: %m", path);
     return check_private(path, true, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void directory_remove(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 static int write_then_name(const char *path, const void *data, size_t size, bool replaces,

@@ -41,6 +41,9 @@ int directory_check_private(const char *path, struct error *error);
  * the file system allows. Then it makes the check above. */
 int directory_make_private(const char *path, struct error *error);
 
+/* Removes all that it can of a directory and its contents, without following links or mounts. */
+void directory_remove(const char *path);
+
 /* Writes a small file under a temporary name and renames it. */
 int file_replace(const char *path, const void *data, size_t size, struct error *error);
 

@@ -1,7 +1,6 @@
 #include "run/state/scratch.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -50,16 +49,9 @@ int scratch_create(char scratch[PATH_MAX], const char *spool, const char *stagin
     return error_set(error, errno, "cannot create a directory in %s: %m", spool);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void scratch_remove(const char *directory)
 {
     struct error ignored;
     if (directory_check_private(directory, &ignored) == 0)
-        nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        directory_remove(directory);
 }

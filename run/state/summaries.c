@@ -1,7 +1,6 @@
 #include "run/state/summaries.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -178,13 +177,6 @@ static uint64_t prune_job(const char *directory)
     return bytes;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 static bool is_job_directory(const struct entry *entry)
 {
     const char *name = basename(entry->path);
@@ -224,7 +216,7 @@ void summaries_prune(const struct ticket *ticket)
         if (count++ < SUMMARY_JOBS_MAX && bytes < SUMMARY_MEGABYTES_MAX * UINT64_C(1000000))
             bytes += prune_job(entries[i].path);
         else if (time(NULL) - entries[i].status.st_mtime > QUIET_SECONDS)
-            nftw(entries[i].path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+            directory_remove(entries[i].path);
     }
     free(entries);
     listing_free(&all);
