@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "common/array.h"
+#include "sampler/mpi/freed_handles.h"
 #include "sampler/wrap/real.h"
 
 enum {
@@ -294,7 +295,16 @@ static word handle_of(const struct mpi_arguments *arguments, int index, from_for
 
 uint64_t handle_type_size(word type)
 {
-    return type_size(mpi_abi.handle_bytes == sizeof(int) ? (uint32_t)type : type);
+    type &= mpi_abi.handle_mask;
+    if (handle_type_is_predefined(type))
+        return type_size(type);
+    if (!handle_hold(type)) {
+        process_set_flag(SPOOL_BYTES_MISSED);
+        return 0;
+    }
+    uint64_t size = type_size(type);
+    handle_release(type);
+    return size;
 }
 
 bool handle_type_is_predefined(word type)
@@ -310,12 +320,12 @@ bool handle_type_is_predefined(word type)
 
 uint64_t argument_type_size(const struct mpi_arguments *arguments, int index)
 {
-    return type_size(handle_of(arguments, index, library.type));
+    return handle_type_size(handle_of(arguments, index, library.type));
 }
 
 uint64_t argument_type_size_at(const struct mpi_arguments *arguments, int index, int element)
 {
-    return type_size(handle_at(arguments, index, element, library.type));
+    return handle_type_size(handle_at(arguments, index, element, library.type));
 }
 
 bool argument_is_no_op(const struct mpi_arguments *arguments, int index)
@@ -354,6 +364,11 @@ word argument_communicator(const struct mpi_arguments *arguments, int index)
 word argument_communicator_at(const struct mpi_arguments *arguments, int index)
 {
     return handle_at(arguments, index, 0, library.communicator);
+}
+
+word argument_type_at(const struct mpi_arguments *arguments, int index)
+{
+    return handle_at(arguments, index, 0, library.type);
 }
 
 int handle_world_rank(word communicator, int rank)

@@ -75,7 +75,7 @@ static inline bool handle_is_null(word communicator)
     return !communicator || communicator == mpi_abi.null;
 }
 
-/* Returns the size of a datatype, given its C handle. */
+/* Returns the size of a datatype, given its C handle; or 0 if it was freed during the call. */
 uint64_t handle_type_size(word type);
 
 /* True only for a datatype that can never be freed, though not for every such one. */
@@ -90,6 +90,7 @@ uint64_t argument_type_size(const struct mpi_arguments *arguments, int index);
 uint64_t argument_type_size_at(const struct mpi_arguments *arguments, int index, int element);
 word argument_communicator(const struct mpi_arguments *arguments, int index);    /* the C handle */
 word argument_communicator_at(const struct mpi_arguments *arguments, int index); /* by address */
+word argument_type_at(const struct mpi_arguments *arguments, int index);         /* by address */
 bool argument_is_in_place(const struct mpi_arguments *arguments, int index);
 bool argument_is_no_op(const struct mpi_arguments *arguments, int index);
 bool argument_ignores_status(const struct mpi_arguments *arguments, int index);

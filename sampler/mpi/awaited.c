@@ -1,5 +1,7 @@
 #include "sampler/mpi/awaited.h"
 
+#include "sampler/mpi/freed_handles.h"
+
 enum {
     REQUESTS_LOOKED_AT = 16,
     REMEMBERED_COMMUNICATORS = 16,
@@ -130,8 +132,12 @@ void awaited_note(const struct invocation *invocation)
 
 void awaited_note_success(const struct invocation *invocation)
 {
-    if (unchecked && world_rank_reference(unchecked))
-        awaited_note(invocation);
+    word communicator = unchecked;
+    if (communicator && handle_hold(communicator)) {
+        if (world_rank_reference(communicator))
+            awaited_note(invocation);
+        handle_release(communicator);
+    }
     if (!makes_communicator(invocation->call))
         return;
     /* Its very first call may be the one that hangs. */

@@ -2,6 +2,7 @@
 
 #include "sampler/mpi/awaited.h"
 #include "sampler/mpi/destinations.h"
+#include "sampler/mpi/freed_handles.h"
 
 enum {
     REGISTER_ARGUMENTS = 6
@@ -170,6 +171,7 @@ static void handle_communication(struct invocation *invocation)
     count_call(counter_of(invocation->open), invocation->call, 1, 0, 0);
     bool is_understood = mpi_abi_understands(invocation->mpi, invocation->arguments.binding);
     bool is_noted = is_understood && LOAD(invocation->open->may_time);
+    freed_handles_begin_call();
     if (is_noted)
         awaited_note(invocation);
     if (!is_understood)
@@ -200,6 +202,14 @@ static void gather_arguments(struct invocation *invocation, const word *register
         at[i] = i < count ? rest[i - REGISTER_ARGUMENTS] : 0;
 }
 
+static word free_type(const struct invocation *invocation)
+{
+    const struct mpi_arguments *arguments = &invocation->arguments;
+    if (mpi_abi_understands(invocation->mpi, arguments->binding) && arguments->at[0])
+        freed_handles_add(argument_type_at(arguments, 0));
+    return call_real(invocation);
+}
+
 word mpi_dispatch_split(struct entry_point *entry, const word *registers, const word *rest,
                         const word *frame)
 {
@@ -212,6 +222,8 @@ word mpi_dispatch_split(struct entry_point *entry, const word *registers, const 
     invocation.real = LOAD(entry->real);
     invocation.mpi = LOAD(entry->mpi);
     gather_arguments(&invocation, registers, rest);
+    if (invocation.call == CALL_MPI_Type_free)
+        return free_type(&invocation);
     /* Also inside another call, where the callback of an attribute may free a communicator. */
     if (invocation.call == CALL_MPI_Comm_free || invocation.call == CALL_MPI_Comm_disconnect)
         peers_forget_communicator(invocation.mpi, &invocation.arguments);

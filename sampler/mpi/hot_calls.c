@@ -5,6 +5,7 @@
 #include "common/array.h"
 #include "sampler/mpi/awaited.h"
 #include "sampler/mpi/destinations.h"
+#include "sampler/mpi/freed_handles.h"
 
 #define PARAMETERS_2 word a, word b
 #define PARAMETERS_3 PARAMETERS_2, word c
@@ -133,6 +134,7 @@ INLINE int peer_after_success(int peer_before, word communicator, word rank)
 
 WRAPPER(Send, 6, true)
 {
+    freed_handles_begin_call();
     int peer = world_rank_before_call(f, (int)d);
     awaited_note_rank(CALL_MPI_Send, peer);
     word result = real(a, b, c, d, e, f);
@@ -143,6 +145,7 @@ WRAPPER(Send, 6, true)
 
 WRAPPER(Isend, 7, true)
 {
+    freed_handles_begin_call();
     word result = real(a, b, c, d, e, f, g);
     if (succeeded(result)) {
         int peer = world_rank_of(f, (int)d);
@@ -159,6 +162,7 @@ INLINE word status_or(word status, word *own)
 
 WRAPPER(Recv, 7, true)
 {
+    freed_handles_begin_call();
     word own_status[STATUS_WORDS] = {0};
     word status = status_or(g, own_status);
     int peer = world_rank_before_call(f, (int)d);
@@ -174,6 +178,7 @@ WRAPPER(Recv, 7, true)
 
 WRAPPER(Irecv, 7, true)
 {
+    freed_handles_begin_call();
     word result = real(a, b, c, d, e, f, g);
     if (succeeded(result))
         requests_put_receive(request_key(0, (const void *)g, 0), CALL_MPI_Irecv,

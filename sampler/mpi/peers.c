@@ -1,5 +1,7 @@
 #include "sampler/mpi/peers.h"
 
+#include "sampler/mpi/freed_handles.h"
+
 /* Positions in a call's list of arguments, from 0. */
 struct envelope {
     int8_t destination;
@@ -85,8 +87,11 @@ void peer_note(struct request *request, enum call call, const struct mpi_argumen
 
 void peers_forget_communicator(const void *mpi, const struct mpi_arguments *arguments)
 {
-    if (mpi_abi_understands(mpi, arguments->binding) && arguments->at[0])
-        world_rank_forget(argument_communicator_at(arguments, 0));
-    else
+    if (!mpi_abi_understands(mpi, arguments->binding) || !arguments->at[0]) {
         world_rank_forget_all();
+        return;
+    }
+    word communicator = argument_communicator_at(arguments, 0);
+    freed_handles_add(communicator);
+    world_rank_forget(communicator);
 }

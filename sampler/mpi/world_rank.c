@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 
+#include "sampler/mpi/freed_handles.h"
 #include "sampler/process/own_memory.h"
 
 enum {
@@ -166,10 +167,15 @@ int world_rank_check_and_look_up(word communicator, int rank)
 
 int world_rank_look_up(word communicator, int rank)
 {
+    if (rank < 0)
+        return world_rank_check_and_look_up(communicator, rank);
+    if (!handle_hold(communicator))
+        return PEER_OUTSIDE;
     int answer;
     /* Another thread may empty the table in between. */
     while ((answer = world_rank_check_and_look_up(communicator, rank)) == PEER_UNKNOWN)
         world_rank_reference(communicator);
+    handle_release(communicator);
     return answer;
 }
 

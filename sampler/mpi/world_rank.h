@@ -24,7 +24,7 @@ static inline bool is_rank_of_world(word communicator, int rank)
 }
 
 /* `communicator` is a C handle that a call has just accepted. In an intercommunicator, `rank` is of
- * the remote group, as it is in a send. */
+ * the remote group, as it is in a send. One that was freed during the call gives PEER_OUTSIDE. */
 static inline int world_rank_of(word communicator, int rank)
 {
     if (is_rank_of_world(communicator, rank))

@@ -51,6 +51,13 @@ threads_count_exactly() {
     assert_sampled run_mpi 0.4
 }
 
+survives_freed_handles() {
+    build "mpicc.$1" mpi_freed.c mpi_freed
+    MALLOC_PERTURB_=165 runs_well -N2 -n2 --mpi="${PMI[$1]}" ./mpi_freed
+    assert_equal "$(mpi_calls | grep -E 'Ssend|Type_free')" 'MPI_Ssend 2 20 0'
+    assert_contains "$(query "$MAP" "SELECT text FROM map_notes")" "freed a datatype in use"
+}
+
 hot_calls_count_exactly() {
     build "mpicc.$1" mpi_hot.c mpi_hot -Wno-stringop-overflow
     profile -n1 --mpi="${PMI[$1]}" ./mpi_hot
@@ -91,6 +98,14 @@ hot_calls_count_exactly() {
 
 @test "MPICH: counts are exact under MPI_THREAD_MULTIPLE" {
     threads_count_exactly mpich
+}
+
+@test "Open MPI: a thread may free the datatype and the communicator of another's call" {
+    survives_freed_handles openmpi
+}
+
+@test "MPICH: a thread may free the datatype and the communicator of another's call" {
+    survives_freed_handles mpich
 }
 
 @test "MPI loaded late and privately, by mpi4py, is seen" {

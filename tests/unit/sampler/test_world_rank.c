@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "sampler/mpi/freed_handles.h"
 #include "sampler/mpi/world_rank.h"
 
 enum {
@@ -45,6 +46,27 @@ static void nothing_is_asked_about_a_communicator_that_mpi_has_not_accepted(void
     assert_int_equal(questions, 0);
 }
 
+static void nothing_is_asked_about_a_communicator_that_was_freed_during_the_call(void **state)
+{
+    (void)state;
+    mpi_abi.is_threaded = true;
+    questions = 0;
+    freed_handles_begin_call();
+    freed_handles_add(8);
+    assert_int_equal(world_rank_of(8, 1), PEER_OUTSIDE);
+    assert_int_equal(questions, 0);
+    assert_int_equal(world_rank_of(9, 1), 10);
+
+    /* So many more that the first is no longer remembered. */
+    for (word other = 1000; other < 3000; other++)
+        freed_handles_add(other);
+    assert_int_equal(world_rank_of(8, 1), PEER_OUTSIDE);
+
+    freed_handles_begin_call(); /* MPI has given the handle to a new communicator */
+    assert_int_equal(world_rank_of(8, 1), 9);
+    mpi_abi.is_threaded = false;
+}
+
 static void ask_all(word communicators, int stride)
 {
     for (word communicator = 100; communicator < 100 + communicators; communicator++)
@@ -72,6 +94,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_asked_about_a_communicator_that_mpi_has_not_accepted),
+        cmocka_unit_test(nothing_is_asked_about_a_communicator_that_was_freed_during_the_call),
         cmocka_unit_test(many_communicators_of_the_worlds_size_are_asked_about_once),
         cmocka_unit_test(answers_stay_right_when_the_tables_fill),
     };
