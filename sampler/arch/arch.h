@@ -3,7 +3,8 @@
  *   machine.h       registers, the eight-byte unwinding rule, and a wrapper's frame
  *   rules.h         making a rule from the unwind tables, and following it
  *   mpi_stub.h      the assembly behind every MPI entry point, and in front of dlsym()
- *   signal_frame.h  moving the kernel's signal frame to another stack
+ *   signal_frame.h  moving the kernel's signal frame to another stack, and the assembly in front
+ *                   of the functions that save a signal mask
  *
  * and, in sources that are empty for any other processor, what code.h declares. */
 #ifndef SAMPLER_ARCH_ARCH_H
@@ -25,10 +26,11 @@ struct unwind_position {
 };
 
 /* The text for __asm__() that defines a function, which the sampler does not export. */
-#define ASSEMBLY_FUNCTION(name, body)                                                              \
-    ".pushsection .text\n .p2align 4\n .globl " name "\n .hidden " name "\n .type " name           \
-    ", @function\n" name ":\n .cfi_startproc\n" body ".cfi_endproc\n .size " name ", .-" name      \
-    "\n .popsection\n"
+#define ASSEMBLY_FUNCTION(name, body) ".hidden " name "\n" EXPORTED_ASSEMBLY_FUNCTION(name, body)
+
+#define EXPORTED_ASSEMBLY_FUNCTION(name, body)                                                     \
+    ".pushsection .text\n .p2align 4\n .globl " name "\n .type " name ", @function\n" name         \
+    ":\n .cfi_startproc\n" body ".cfi_endproc\n .size " name ", .-" name "\n .popsection\n"
 
 #if defined(__x86_64__)
 #include "sampler/arch/x86_64/machine.h"

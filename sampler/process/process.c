@@ -29,10 +29,10 @@
 #include "sampler/watcher/spool/spool_file.h"
 #include "sampler/watcher/watcher.h"
 #include "sampler/wrap/characters.h"
-#include "sampler/wrap/crash.h"
 #include "sampler/wrap/real.h"
-#include "sampler/wrap/signal_entry.h"
-#include "sampler/wrap/signals.h"
+#include "sampler/wrap/signals/crash.h"
+#include "sampler/wrap/signals/signal_entry.h"
+#include "sampler/wrap/signals/signals.h"
 
 /* This lives on a page that the kernel clears in any child, even one made without fork(). */
 static struct uninherited {

@@ -15,7 +15,7 @@
 #include "sampler/signal/watcher_requests.h"
 #include "sampler/watcher/proc_files.h"
 #include "sampler/watcher/watcher.h"
-#include "sampler/wrap/signals.h"
+#include "sampler/wrap/signals/signals.h"
 
 enum {
     GUARD_BYTES = 64 * 1024,

@@ -11,7 +11,7 @@
 #include "sampler/watcher/stacks/stack_tree.h"
 #include "sampler/watcher/stacks/thread_rows.h"
 #include "sampler/watcher/window.h"
-#include "sampler/wrap/crash.h"
+#include "sampler/wrap/signals/crash.h"
 
 #define SHORTEST_STOP_NS (250 * MILLISECOND)
 #define QUEUE_READ_SPACING_NS SECOND

@@ -1,10 +1,12 @@
 /* The ways to leave a wrapped call without returning: a long jump, as from a timeout's signal
  * handler; an exception, as from an MPI error handler; and the cancellation of a thread. */
+#include <setjmp.h>
 #include <unwind.h>
 
 #include "sampler/wrap/call.h"
 #include "sampler/wrap/real.h"
 #include "sampler/wrap/shield.h"
+#include "sampler/wrap/signals/saved_masks.h"
 
 typedef void jump_function(void *buffer, int value);
 
@@ -31,9 +33,11 @@ __attribute__((used)) _Unwind_Reason_Code call_unwinds(int version, _Unwind_Acti
     return _URC_CONTINUE_UNWIND;
 }
 
-static void jump(enum real_function function, void *buffer, int value)
+static void jump(enum real_function function, struct __jmp_buf_tag *buffer, int value)
 {
     abandon_open_call();
+    if (buffer->__mask_was_saved)
+        saved_mask_restore(&buffer->__saved_mask);
     /* The checked jump would ask the kernel whether this is a signal stack, and abort. */
     if (thread_is_on_hidden_signal_stack((word)__builtin_frame_address(0)))
         function = REAL_siglongjmp;

@@ -9,7 +9,7 @@
 #include "sampler/wrap/path_rules.h"
 #include "sampler/wrap/real.h"
 #include "sampler/wrap/shield.h"
-#include "sampler/wrap/signal_entry.h"
+#include "sampler/wrap/signals/signal_entry.h"
 
 #define PARAMETERS word a, word b, word c, word d, word e, word f
 #define ARGUMENTS a, b, c, d, e, f

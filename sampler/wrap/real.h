@@ -37,6 +37,10 @@
     X(fexecve)                                                                                     \
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
+    X(__sigsetjmp)                                                                                 \
+    X(getcontext)                                                                                  \
+    X(swapcontext)                                                                                 \
+    X(setcontext)                                                                                  \
     X(longjmp)                                                                                     \
     X(_longjmp)                                                                                    \
     X(siglongjmp)                                                                                  \

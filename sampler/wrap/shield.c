@@ -4,8 +4,8 @@
 #include "sampler/process/timer.h"
 #include "sampler/wrap/call.h"
 #include "sampler/wrap/real.h"
-#include "sampler/wrap/signal_entry.h"
-#include "sampler/wrap/signals.h"
+#include "sampler/wrap/signals/signal_entry.h"
+#include "sampler/wrap/signals/signals.h"
 
 /* What this thread's shields have yet to undo. */
 static THREAD_LOCAL volatile struct shield raised;

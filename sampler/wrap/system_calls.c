@@ -14,9 +14,9 @@
 #include "sampler/process/process.h"
 #include "sampler/process/settings.h"
 #include "sampler/signal/handler.h"
-#include "sampler/wrap/crash.h"
 #include "sampler/wrap/real.h"
 #include "sampler/wrap/shield.h"
+#include "sampler/wrap/signals/crash.h"
 
 #define PARAMETERS long a, long b, long c, long d, long e, long f
 

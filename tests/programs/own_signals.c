@@ -1,9 +1,11 @@
 /* own_signals WAY: uses signals in a way that could collide with the sampler's. */
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -94,6 +96,57 @@ static void block_in_handlers(void)
     work(0.3);
 }
 
+static void change_urgent(int how)
+{
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    CHECK(sigprocmask(how, &urgent, NULL) == 0);
+}
+
+static void check_urgent(int how)
+{
+    arrived[SIGURG] = 0;
+    CHECK(raise(SIGURG) == 0 && arrived[SIGURG] == (how == SIG_UNBLOCK));
+    change_urgent(SIG_UNBLOCK);
+    CHECK(arrived[SIGURG] == 1);
+}
+
+/* Each jump must put back the mask that `saved` made, and undo `later`. */
+static void jump_back(int saved, int later)
+{
+    static sigjmp_buf buffer;
+    change_urgent(saved);
+    if (!sigsetjmp(buffer, 1)) {
+        change_urgent(later);
+        siglongjmp(buffer, 1);
+    }
+    check_urgent(saved);
+
+    static ucontext_t first, second;
+    static volatile int visits;
+    visits = 0;
+    change_urgent(saved);
+    CHECK(getcontext(&first) == 0);
+    if (visits++ == 0) {
+        change_urgent(later);
+        CHECK(swapcontext(&second, &first) == 0);
+        check_urgent(later);
+        return;
+    }
+    check_urgent(saved);
+    change_urgent(saved);
+    setcontext(&second);
+}
+
+static void jump_between_masks(void)
+{
+    signal(SIGURG, count);
+    jump_back(SIG_UNBLOCK, SIG_BLOCK);
+    jump_back(SIG_BLOCK, SIG_UNBLOCK);
+    work(0.3);
+}
+
 static void block_behind_our_back(void)
 {
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, NULL, sizeof(long));
@@ -113,6 +166,8 @@ int main(int argc, char **argv)
         block_everything();
     else if (strcmp(argv[1], "handlers") == 0)
         block_in_handlers();
+    else if (strcmp(argv[1], "jumps") == 0)
+        jump_between_masks();
     else
         block_behind_our_back();
     puts("done");

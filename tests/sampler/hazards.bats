@@ -190,6 +190,13 @@ build_plugins() {
     assert_sampled work 0.3
 }
 
+@test "siglongjmp, swapcontext and setcontext put back whether SIGURG was blocked" {
+    build gcc own_signals.c own_signals
+    ./own_signals jumps
+    runs_well ./own_signals jumps
+    assert_sampled work 0.3
+}
+
 @test "ten thousand short threads leak no timers or memory" {
     build gcc many_threads.c many_threads
     runs_well ./many_threads short

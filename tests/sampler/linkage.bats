@@ -14,7 +14,7 @@ load ../lib/common
     {
         gcc -E -P -include features.h -x c "$SOURCE_ROOT/sampler/wrap/libc_calls.def" |
             sed -n 's/^[A-Z]*(\([A-Za-z0-9_]*\),.*/\1/p'
-        echo longjmp _longjmp siglongjmp __longjmp_chk
+        echo {get,swap,set}context __sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk
         echo pthread_create thrd_create unshare setns dlclose abort _exit _Exit daemon
         echo sigaction signal __sysv_signal sigprocmask pthread_sigmask sigaltstack
         echo bsd_signal sysv_signal sigset syscall prctl fork mlockall munlockall

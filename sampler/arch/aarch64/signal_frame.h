@@ -1,4 +1,4 @@
-/* Only for sampler/wrap/signal_entry.c. */
+/* Only for signal_entry.c and saved_masks.c in sampler/wrap/signals. */
 #ifndef SAMPLER_ARCH_AARCH64_SIGNAL_FRAME_H
 #define SAMPLER_ARCH_AARCH64_SIGNAL_FRAME_H
 
@@ -46,6 +46,14 @@ static inline void signal_frame_relocate(ucontext_t *copy, intptr_t shift)
     "add x2, x2, x3\n"                                                                             \
     "add x29, x29, x3\n"                                                                           \
     "add sp, sp, x3\n"                                                                             \
+    "br x16\n"
+
+/* Calls `prepare` with the first two arguments, then jumps with them to what it returns. */
+#define PREPARE_AND_JUMP_CODE(prepare)                                                             \
+    "hint 34\n stp x29, x30, [sp, -32]!\n .cfi_def_cfa_offset 32\n"                                \
+    ".cfi_offset x29, -32\n .cfi_offset x30, -24\n mov x29, sp\n stp x0, x1, [sp, 16]\n"           \
+    "bl " prepare "\n mov x16, x0\n ldp x0, x1, [sp, 16]\n"                                        \
+    "ldp x29, x30, [sp], 32\n .cfi_restore x29\n .cfi_restore x30\n .cfi_def_cfa_offset 0\n"       \
     "br x16\n"
 
 #endif

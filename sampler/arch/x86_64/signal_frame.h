@@ -1,4 +1,4 @@
-/* Only for sampler/wrap/signal_entry.c. */
+/* Only for signal_entry.c and saved_masks.c in sampler/wrap/signals. */
 #ifndef SAMPLER_ARCH_X86_64_SIGNAL_FRAME_H
 #define SAMPLER_ARCH_X86_64_SIGNAL_FRAME_H
 
@@ -45,5 +45,13 @@ static inline void signal_frame_relocate(ucontext_t *copy, intptr_t shift)
     "add %rcx, %rsp\n"                                                                             \
     "xor %eax, %eax\n"                                                                             \
     "jmp *%r11\n"
+
+/* Calls `prepare` with the first two arguments, then jumps with them to what it returns. */
+#define PREPARE_AND_JUMP_CODE(prepare)                                                             \
+    "endbr64\n"                                                                                    \
+    "sub $24, %rsp\n .cfi_def_cfa_offset 32\n mov %rdi, (%rsp)\n mov %rsi, 8(%rsp)\n"              \
+    "call " prepare "\n"                                                                           \
+    "mov (%rsp), %rdi\n mov 8(%rsp), %rsi\n add $24, %rsp\n .cfi_def_cfa_offset 8\n"               \
+    "jmp *%rax\n"
 
 #endif

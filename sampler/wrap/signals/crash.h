@@ -1,8 +1,8 @@
 /* Records where a program crashed. Our handler stands in only for the default action of the signals
  * that mean a crash, so a handler of the program's gets its signal straight from the kernel. The
  * program is told that those signals have their default action. */
-#ifndef SAMPLER_WRAP_CRASH_H
-#define SAMPLER_WRAP_CRASH_H
+#ifndef SAMPLER_WRAP_SIGNALS_CRASH_H
+#define SAMPLER_WRAP_SIGNALS_CRASH_H
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 /* The program's view of the sampler's signal: it sees the action, the mask and the signal stack
  * that it asked for, while the kernel keeps ours. */
-#ifndef SAMPLER_WRAP_SIGNALS_H
-#define SAMPLER_WRAP_SIGNALS_H
+#ifndef SAMPLER_WRAP_SIGNALS_SIGNALS_H
+#define SAMPLER_WRAP_SIGNALS_SIGNALS_H
 
 #include <stdbool.h>
 

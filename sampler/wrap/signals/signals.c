@@ -1,13 +1,13 @@
-#include "sampler/wrap/signals.h"
+#include "sampler/wrap/signals/signals.h"
 
 #include <errno.h>
 
 #include "sampler/process/process.h"
 #include "sampler/process/settings.h"
 #include "sampler/signal/handler.h"
-#include "sampler/wrap/crash.h"
 #include "sampler/wrap/real.h"
-#include "sampler/wrap/signal_entry.h"
+#include "sampler/wrap/signals/crash.h"
+#include "sampler/wrap/signals/signal_entry.h"
 
 /* SS_AUTODISARM, which the C library's headers lack. */
 #define STACK_DISARMS_ITSELF (1U << 31)

@@ -1,4 +1,4 @@
-#include "sampler/wrap/crash.h"
+#include "sampler/wrap/signals/crash.h"
 
 #include <errno.h>
 #include <string.h>

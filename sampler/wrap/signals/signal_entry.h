@@ -5,8 +5,8 @@
  * of such a handler. It moves the frame to the program's own signal stack, or else to the
  * interrupted stack, and jumps to the handler. Every signal is blocked until then, or a second
  * handler would run on our stack. */
-#ifndef SAMPLER_WRAP_SIGNAL_ENTRY_H
-#define SAMPLER_WRAP_SIGNAL_ENTRY_H
+#ifndef SAMPLER_WRAP_SIGNALS_SIGNAL_ENTRY_H
+#define SAMPLER_WRAP_SIGNALS_SIGNAL_ENTRY_H
 
 #include <signal.h>
 

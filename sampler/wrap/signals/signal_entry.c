@@ -1,4 +1,4 @@
-#include "sampler/wrap/signal_entry.h"
+#include "sampler/wrap/signals/signal_entry.h"
 
 #include <errno.h>
 
