@@ -10,6 +10,9 @@
 /* The kernel's counters can be this far behind for a thread that is ready to run. */
 #define COUNTER_LAG_NS (10 * MILLISECOND)
 
+/* System time is counted at ticks and shown in hundredths of a second, so it comes later still. */
+#define SYSTEM_TIME_LAG_NS (20 * MILLISECOND)
+
 /* The most kernel time that is put down to reading and writing. */
 #define IO_NS_PER_CALL (20 * MICROSECOND)
 #define IO_NS_PER_BYTE 2
@@ -142,6 +145,33 @@ static void charge_stretch(struct thread *thread, struct process *process, struc
     thread->last_cpu_ns = stretch.cpu_ns;
 }
 
+/* The most kernel time that reads (0) or writes (1) can account for in this stretch. The time of
+ * the last calls may show only in a later one, so their claim lasts for a little more CPU time. */
+static int64_t claim_for_io(struct thread *thread, const struct record *record,
+                            const struct proc_io *moved, int direction, int64_t cpu_ns)
+{
+    int64_t new_ns = record->mpi_uses_sockets
+                         ? (int64_t)moved->stored_bytes[direction] * IO_NS_PER_BYTE
+                         : (int64_t)moved->calls[direction] * IO_NS_PER_CALL +
+                               (int64_t)moved->bytes[direction] * IO_NS_PER_BYTE;
+    int64_t claim_ns = new_ns + thread->io_claim_ns[direction];
+    thread->io_claim_ns[direction] = clamp(claim_ns - cpu_ns, 0, SYSTEM_TIME_LAG_NS);
+    return claim_ns;
+}
+
+/* A thread that ran for about a period without a sample was in the kernel, though its system time
+ * may not show that yet. Returns how much of `wanted_ns` is charged ahead, and not again later. */
+static int64_t advance_system_time(struct thread *thread, const struct proc_stat *stat,
+                                   int64_t cpu_ns, int64_t wanted_ns)
+{
+    if (!thread->event.ring || thread->new_samples > 0 || cpu_ns < thread->event.period_ns * 3 / 4)
+        return 0;
+    int64_t ns =
+        clamp(stat->system_ns + SYSTEM_TIME_LAG_NS - thread->charged_system_ns, 0, wanted_ns);
+    thread->charged_system_ns += ns;
+    return ns;
+}
+
 /* Where samples cannot see the kernel, its time is I/O as far as the thread's reads and writes can
  * account for it. Page faults go with the samples. In a thread that is often in MPI, the rest is
  * MPI's polling, yielding and copying. */
@@ -157,10 +187,10 @@ static void divide_kernel_time(struct stretch *stretch, struct thread *thread,
         return;
     int64_t most_ns[2];
     for (int i = 0; i < 2; i++)
-        most_ns[i] = record->mpi_uses_sockets ? (int64_t)moved->stored_bytes[i] * IO_NS_PER_BYTE
-                                              : (int64_t)moved->calls[i] * IO_NS_PER_CALL +
-                                                    (int64_t)moved->bytes[i] * IO_NS_PER_BYTE;
+        most_ns[i] = claim_for_io(thread, record, moved, i, stretch->cpu_ns);
     int64_t io_ns = MIN(kernel_ns, most_ns[0] + most_ns[1]);
+    io_ns += advance_system_time(thread, stat, stretch->cpu_ns,
+                                 MIN(most_ns[0] + most_ns[1], stretch->cpu_ns) - io_ns);
     if (__builtin_popcount(thread->recent_mpi) >= MPI_SAMPLES_FOR_KERNEL)
         stretch->mpi_ns =
             share_of(MAX(kernel_ns - io_ns - fault_ns, 0), stretch->ready_ns, stretch->cpu_ns);

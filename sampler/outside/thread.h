@@ -28,6 +28,7 @@ struct thread {
     int64_t charged_ns;
     int64_t charged_ready_ns;  /* of its time on a CPU or waiting for one */
     int64_t charged_system_ns; /* of its time in the kernel */
+    int64_t io_claim_ns[2];    /* kernel time that earlier reads, and writes, may yet explain */
     int64_t last_wall_ns;      /* these three are what that update charged */
     int64_t last_ready_ns;
     int64_t last_cpu_ns;

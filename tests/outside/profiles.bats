@@ -32,6 +32,11 @@ profile() {
     assert_contains "$(notes_of run.map)" 'watched from outside'
 }
 
+@test "brief bursts of reading get all of their kernel time, though the kernel shows it late" {
+    profile static_timed 4 0.2 >shares
+    assert_within "$(percent_in run.map read)" "$(awk '$1 == "load" { print $2 }' shares)" 2 read
+}
+
 @test "a Go program gets its hot function and line" {
     GOCACHE=$SCRATCH/cache go build -o hot "$SOURCE_ROOT/tests/programs/hot.go"
     run -0 --separate-stderr profile ./hot 0.7
