@@ -11,7 +11,8 @@ enum {
      * Beside a loop that keeps the caches busy, it takes about this many times as long as one in a
      * trial. */
     COLD_PER_WARM = 5,
-    /* A wrapper is too brief to time. The `calls` benchmark gives this for an empty poll. */
+    /* A wrapper is too brief to time. The `calls` benchmark gives 2 ns for an empty poll and about
+     * this for a send or a receive. */
     MPI_WRAPPER_NS = 5
 };
 
