@@ -192,7 +192,6 @@ build_plugins() {
 
 @test "siglongjmp, swapcontext and setcontext put back whether SIGURG was blocked" {
     build gcc own_signals.c own_signals
-    ./own_signals jumps
     runs_well ./own_signals jumps
     assert_sampled work 0.3
 }

@@ -1,5 +1,4 @@
 /* Each test makes up a /proc and a tree of control groups in a temporary directory. */
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -23,16 +22,11 @@ static int enter_directory(void **state)
     return mkdtemp(root) ? chdir(root) : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 static int leave_directory(void **state)
 {
     (void)state;
-    return chdir("/") < 0 ? -1 : nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    directory_remove(root);
+    return chdir("/") < 0 || path_exists(root) ? -1 : 0;
 }
 
 static void put(const char *path, const char *text)

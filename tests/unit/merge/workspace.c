@@ -1,6 +1,5 @@
 #include "tests/unit/merge/workspace.h"
 
-#include <ftw.h>
 #include <glob.h>
 #include <math.h>
 #include <sqlite3.h>
@@ -23,17 +22,12 @@ int workspace_enter(void **state)
     return mkdtemp(directory) ? chdir(directory) : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 int workspace_leave(void **state)
 {
     profile_close(last_profile);
     last_profile = NULL;
-    int result = chdir("/") < 0 ? -1 : nftw(*state, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    directory_remove(*state);
+    int result = chdir("/") < 0 || path_exists(*state) ? -1 : 0;
     free(*state);
     return result;
 }

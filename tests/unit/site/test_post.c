@@ -6,7 +6,6 @@
 
 #include <cmocka.h>
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,16 +30,11 @@ static int set_up(void **state)
     return 0;
 }
 
-static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *where)
-{
-    (void)status, (void)kind, (void)where;
-    return remove(path);
-}
-
 static int tear_down(void **state)
 {
     (void)state;
-    return nftw(site.home, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    directory_remove(site.home);
+    return path_exists(site.home) ? -1 : 0;
 }
 
 static void a_jobs_steps_share_its_wait_budget(void **state)
