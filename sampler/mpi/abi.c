@@ -289,14 +289,13 @@ static word handle_of(const struct mpi_arguments *arguments, int index, from_for
 {
     if (is_fortran(arguments))
         return handle_at(arguments, index, 0, convert);
-    return mpi_abi.handle_bytes == sizeof(int) ? (uint32_t)arguments->at[index]
-                                               : arguments->at[index];
+    return arguments->at[index] & mpi_abi.handle_mask;
 }
 
 uint64_t handle_type_size(word type)
 {
     type &= mpi_abi.handle_mask;
-    if (handle_type_is_predefined(type))
+    if (!mpi_abi.is_threaded || handle_type_is_predefined(type))
         return type_size(type);
     if (!handle_hold(type)) {
         process_set_flag(SPOOL_BYTES_MISSED);
