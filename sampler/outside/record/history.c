@@ -15,15 +15,21 @@ static bool is_level(int reading)
     return metric_table[metric_of[reading]].kind == METRIC_GAUGE;
 }
 
+/* The mean of `whole_ns`, of which the last `ns` were at `level`. A steady level stays exact. */
+static int64_t blend(int64_t earlier_mean, int64_t level, int64_t ns, int64_t whole_ns)
+{
+    return earlier_mean + share_of(level - earlier_mean, ns, whole_ns);
+}
+
 static void join(struct span *span, const struct span *later)
 {
     span->ns += later->ns;
     for (int i = 0; i < ACTIVITY_COUNT; i++)
         span->activity_ns[i] += later->activity_ns[i];
     for (int i = 0; i < READING_COUNT; i++)
-        span->readings[i] +=
-            is_level(i) ? share_of(later->readings[i] - span->readings[i], later->ns, span->ns)
-                        : later->readings[i];
+        span->readings[i] = is_level(i)
+                                ? blend(span->readings[i], later->readings[i], later->ns, span->ns)
+                                : span->readings[i] + later->readings[i];
 }
 
 void history_add_time(struct history *history, enum activity activity, int64_t ns)
@@ -88,11 +94,12 @@ uint64_t history_to_timeline(const struct history *history, struct spool_timelin
             to = MIN(span->ns, (index + 1) * width - start);
             for (int j = 0; j < ACTIVITY_COUNT; j++)
                 slot->activity_ns[j] += portion(span->activity_ns[j], span, from, to);
-            for (int j = 0; j < READING_COUNT; j++)
-                slot->metric[metric_of[j]] +=
-                    is_level(j) ? (uint64_t)share_of(span->readings[j], to - from,
-                                                     MIN(width, total_ns - index * width))
-                                : portion(span->readings[j], span, from, to);
+            for (int j = 0; j < READING_COUNT; j++) {
+                uint64_t *value = &slot->metric[metric_of[j]];
+                *value = is_level(j) ? (uint64_t)blend((int64_t)*value, span->readings[j],
+                                                       to - from, start + to - index * width)
+                                     : *value + portion(span->readings[j], span, from, to);
+            }
         }
     }
     uint64_t present = 0;
