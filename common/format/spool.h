@@ -78,7 +78,7 @@ enum spool_flag {
     SPOOL_NODES_FULL = 1 << 2,    /* the stack table filled up, so new stacks lost inner frames */
     SPOOL_MODULES_FULL = 1 << 3,  /* some libraries have no names */
     SPOOL_THREADS_FULL = 1 << 4,  /* some threads were not sampled */
-    SPOOL_BYTES_MISSED = 1 << 5,  /* too many pending MPI requests: some bytes were not counted */
+    SPOOL_BYTES_MISSED = 1 << 5,  /* some MPI bytes, or their destinations, were not counted */
     SPOOL_WAS_PAUSED = 1 << 6,    /* the user chose a part of the run; pauses are left out */
     SPOOL_WAS_CUT_OFF = 1 << 7,   /* ENV_STOP_AFTER ended the window */
     SPOOL_WAS_LEFT = 1 << 8,      /* the sampler stopped early, because it would have done harm */

@@ -25,8 +25,8 @@ static const struct {
     {SPOOL_HAS_NO_STACKS, "could not be sampled, so all running counts as compute, also in MPI. "
                           "`map --check` on that node says what an admin can change"},
     {SPOOL_THREADS_FULL, "had too many threads, so some were not sampled"},
-    {SPOOL_BYTES_MISSED, "had too many pending MPI requests or freed a datatype in use, so some "
-                         "bytes were not counted"},
+    {SPOOL_BYTES_MISSED, "had too many pending MPI requests or freed a datatype or communicator in "
+                         "use, so some bytes or their destinations were not counted"},
 };
 
 static const char *const problem_texts[] = {

@@ -1,5 +1,7 @@
 #include "sampler/mpi/destinations.h"
 
+#include "sampler/mpi/world_rank.h"
+#include "sampler/process/process.h"
 #include "sampler/wrap/call.h"
 
 enum {
@@ -54,6 +56,10 @@ void destinations_count(int peer, uint64_t bytes)
     struct spool_destination *home = &traffic->destinations[home_of(rank) % SPOOL_DESTINATIONS];
     bool is_at_home =
         peer >= 0 && __atomic_load_n(&home->rank_plus_1, __ATOMIC_RELAXED) == rank + 1;
+    if (__builtin_expect(!is_at_home, false) && peer == PEER_UNKNOWN) {
+        process_set_flag(SPOOL_BYTES_MISSED);
+        return;
+    }
     struct message_counts *counts =
         __builtin_expect(is_at_home, true) ? &home->sent : counts_for(traffic, rank);
     struct counter counter = {.is_shared = is_shared};

@@ -11,8 +11,9 @@
 void destinations_restart(struct spool_traffic *traffic, uint32_t world_rank, uint32_t world_size,
                           bool is_threaded);
 
-/* `peer` is a world rank; any other number stands for a process outside the world. Call it only
- * while the thread's other counts are kept. */
+/* `peer` is a world rank, or PEER_UNKNOWN for a message that gets a note instead of a count. Any
+ * other number stands for a process outside the world. Call it only while the thread's other counts
+ * are kept. */
 void destinations_count(int peer, uint64_t bytes);
 
 #endif

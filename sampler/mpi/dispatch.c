@@ -123,6 +123,10 @@ static bool invoke_and_count(struct invocation *invocation)
     if (description->handling == HANDLING_RECEIVE && argument_ignores_status(arguments, last))
         arguments->at[last] =
             (word)memset(invocation->own_status, 0, sizeof invocation->own_status);
+    /* Another thread may free the communicator during the call. */
+    int destination = mpi_abi.is_threaded && description->traffic
+                          ? peers_before_call(invocation->call, arguments).destination
+                          : PEER_UNKNOWN;
     if (!mpi_invoke(invocation))
         return false;
 
@@ -131,7 +135,9 @@ static bool invoke_and_count(struct invocation *invocation)
         traffic = description->traffic(arguments);
     if (description->traffic && description->handling != HANDLING_PERSISTENT) {
         count_transfer(invocation, invocation->call, traffic);
-        count_message(invocation, peer_destination(invocation->call, arguments), traffic.sent);
+        if (destination == PEER_UNKNOWN)
+            destination = peer_destination(invocation->call, arguments);
+        count_message(invocation, destination, traffic.sent);
     }
     switch (description->handling) {
     case HANDLING_RECEIVE:

@@ -170,7 +170,7 @@ int world_rank_look_up(word communicator, int rank)
     if (rank < 0)
         return world_rank_check_and_look_up(communicator, rank);
     if (!handle_hold(communicator))
-        return PEER_OUTSIDE;
+        return PEER_UNKNOWN;
     int answer;
     /* Another thread may empty the table in between. */
     while ((answer = world_rank_check_and_look_up(communicator, rank)) == PEER_UNKNOWN)

@@ -10,7 +10,7 @@ enum {
     PEER_NONE = -1,    /* MPI_PROC_NULL, or a call that has no single peer */
     PEER_ANY = -2,     /* MPI_ANY_SOURCE, until the message arrives */
     PEER_OUTSIDE = -3, /* of another job, as after MPI_Comm_spawn; or there is no MPI_COMM_WORLD */
-    PEER_UNKNOWN = -4  /* before a call: no earlier one has accepted the communicator */
+    PEER_UNKNOWN = -4  /* no call has accepted the communicator yet, or it has been freed */
 };
 
 int world_rank_look_up(word communicator, int rank);
@@ -24,7 +24,7 @@ static inline bool is_rank_of_world(word communicator, int rank)
 }
 
 /* `communicator` is a C handle that a call has just accepted. In an intercommunicator, `rank` is of
- * the remote group, as it is in a send. One that was freed during the call gives PEER_OUTSIDE. */
+ * the remote group, as it is in a send. One that was freed during the call gives PEER_UNKNOWN. */
 static inline int world_rank_of(word communicator, int rank)
 {
     if (is_rank_of_world(communicator, rank))

@@ -1,5 +1,6 @@
 /* A second thread of rank 0 frees the datatype and the communicator that the main thread is sending
- * with. During another send it frees others, which must not keep that one from being counted. */
+ * with. During another send it frees others, which must not keep that one from being counted. With
+ * an argument, there is one send, on a communicator that the sampler has not met before. */
 #include <mpi.h>
 #include <pthread.h>
 
@@ -54,13 +55,18 @@ static void send_while_freeing(int rank, struct handles used, struct handles doo
     free_handles(&doomed);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     int provided, rank;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     CHECK(provided == MPI_THREAD_MULTIPLE);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     struct handles first = make_handles();
+    if (argc > 1) {
+        MPI_Comm_dup_with_info(MPI_COMM_WORLD, MPI_INFO_NULL, &first.communicator);
+        send_while_freeing(rank, (struct handles){MPI_INT, first.communicator}, first);
+        return MPI_Finalize();
+    }
     send_while_freeing(rank, first, first);
     struct handles kept = make_handles();
     send_while_freeing(rank, kept, make_handles());

@@ -55,7 +55,15 @@ survives_freed_handles() {
     build "mpicc.$1" mpi_freed.c mpi_freed
     MALLOC_PERTURB_=165 runs_well -N2 -n2 --mpi="${PMI[$1]}" ./mpi_freed
     assert_equal "$(mpi_calls | grep -E 'Ssend|Type_free')" 'MPI_Ssend 2 20 0'
-    assert_contains "$(query "$MAP" "SELECT text FROM map_notes")" "freed a datatype in use"
+    assert_contains "$(query "$MAP" "SELECT text FROM map_notes")" "freed a datatype or communicator in use"
+    # The two with a communicator of their own, and the empty ones that order the threads.
+    assert_equal "$(query "$MAP" "SELECT messages, bytes FROM mpi_traffic WHERE source = 0")" '4|20'
+
+    rm "$MAP"
+    MALLOC_PERTURB_=165 runs_well -N2 -n2 --mpi="${PMI[$1]}" ./mpi_freed unknown
+    assert_equal "$(mpi_calls | grep Ssend)" 'MPI_Ssend 1 4 0'
+    assert_equal "$(query "$MAP" "SELECT messages, bytes FROM mpi_traffic WHERE source = 0")" '1|0'
+    assert_contains "$(query "$MAP" "SELECT text FROM map_notes")" "freed a datatype or communicator in use"
 }
 
 hot_calls_count_exactly() {

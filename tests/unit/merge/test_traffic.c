@@ -4,7 +4,13 @@
 
 #include "merge/spool/faults.h"
 #include "sampler/mpi/destinations.h"
+#include "sampler/process/process.h"
 #include "tests/unit/merge/workspace.h"
+
+void process_set_flag(enum spool_flag flag)
+{
+    fail_msg("every destination here is known, but flag %d was set", (int)flag);
+}
 
 static struct spool *sender(uint32_t rank, uint32_t rank_count, uint32_t host)
 {

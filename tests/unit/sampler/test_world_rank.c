@@ -53,14 +53,14 @@ static void nothing_is_asked_about_a_communicator_that_was_freed_during_the_call
     questions = 0;
     freed_handles_begin_call();
     freed_handles_add(8);
-    assert_int_equal(world_rank_of(8, 1), PEER_OUTSIDE);
+    assert_int_equal(world_rank_of(8, 1), PEER_UNKNOWN);
     assert_int_equal(questions, 0);
     assert_int_equal(world_rank_of(9, 1), 10);
 
     /* So many more that the first is no longer remembered. */
     for (word other = 1000; other < 3000; other++)
         freed_handles_add(other);
-    assert_int_equal(world_rank_of(8, 1), PEER_OUTSIDE);
+    assert_int_equal(world_rank_of(8, 1), PEER_UNKNOWN);
 
     freed_handles_begin_call(); /* MPI has given the handle to a new communicator */
     assert_int_equal(world_rank_of(8, 1), 9);
