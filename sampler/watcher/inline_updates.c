@@ -18,11 +18,9 @@
 #include "sampler/wrap/real.h"
 
 #define UPDATE_SPACING_NS (40 * MILLISECOND)
-#define LEAST_SPACING_NS (10 * MILLISECOND)
 
 enum {
     UPDATE_STACK_BYTES = 32 * 1024,
-    WINDOW_PER_SPACING = 64,
     START_FRAMES = 3 /* _start, and the C library's frames between it and main() */
 };
 
@@ -44,12 +42,9 @@ bool inline_updates_have_room(void)
     return self.thread && has_stack_room(self.thread);
 }
 
-/* A kill loses the time since the last update, which must be a small part of a short process. */
 static void schedule_update(void)
 {
-    int64_t spacing_ns = spool_file_exists() ? (int64_t)spool->header.window_ns / WINDOW_PER_SPACING
-                                             : UPDATE_SPACING_NS;
-    update_due_ns = now_ns() + larger(LEAST_SPACING_NS, smaller(spacing_ns, UPDATE_SPACING_NS));
+    update_due_ns = now_ns() + update_spacing_ns(UPDATE_SPACING_NS);
 }
 
 static void close_files(void)

@@ -21,6 +21,12 @@
 #include "sampler/wrap/call.h"
 #include "sampler/wrap/characters.h"
 
+#define LEAST_SPACING_NS (10 * MILLISECOND)
+
+enum {
+    WINDOW_PER_SPACING = 64
+};
+
 static PER_PROCESS int64_t metrics_due;
 
 int update_init(const char *directory, struct error *error)
@@ -129,4 +135,12 @@ bool update_run(unsigned requests)
     life_update();
     store_spool(requests);
     return is_busy;
+}
+
+int64_t update_spacing_ns(int64_t longest_ns)
+{
+    if (!spool_file_exists())
+        return longest_ns;
+    int64_t spacing_ns = (int64_t)spool->header.window_ns / WINDOW_PER_SPACING;
+    return larger(LEAST_SPACING_NS, smaller(spacing_ns, longest_ns));
 }

@@ -19,4 +19,8 @@ bool update_init_in_child(pid_t parent, int64_t forked_ns);
  * Refresh the modules first. Returns true if the next update should come soon. */
 bool update_run(unsigned requests);
 
+/* Returns `longest_ns`, or less in a young process that has a file. A kill loses the time since the
+ * last update, which must be a small part of a short process. */
+int64_t update_spacing_ns(int64_t longest_ns);
+
 #endif

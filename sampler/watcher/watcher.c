@@ -87,6 +87,14 @@ static void exit_if_alone(void)
     }
 }
 
+/* A pool may kill a worker as soon as its work is done. The task is spared these wake-ups. */
+static int64_t longest_pause(void)
+{
+    if (spool->header.flags & SPOOL_IS_TASK)
+        return LONGEST_PAUSE_NS;
+    return update_spacing_ns(LONGEST_PAUSE_NS);
+}
+
 /* Returns how long to sleep. A wake-up costs more than ten samples, so the sleep grows with
  * `quiet_ns`, the time since the last unwrapped wait; a wait that is then missed is a small part of
  * that time. It is randomised, so that updates do not fall into step with a loop in the program. */
@@ -94,7 +102,7 @@ static int64_t choose_pause(int64_t quiet_ns, int64_t work_ns)
 {
     int64_t pause = quiet_ns < 0 ? larger(settings.interval_ns, settings.tick_ns)
                                  : larger(STEADY_PAUSE_NS, quiet_ns / QUIET_PER_PAUSE);
-    pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), LONGEST_PAUSE_NS);
+    pause = smaller(larger(pause, work_ns * PAUSE_PER_WORK), longest_pause());
     pause = window_is_paused() ? IDLE_PAUSE_NS : pause * 3 / 4 + random_below(pause / 2);
     return larger(0, smaller(pause, window_next_change() - now_ns()));
 }

@@ -59,6 +59,12 @@ assert_no_compiler_advice() {
     assert_equal "$(figure complete)" true
 }
 
+@test "short workers that are spawned, and killed when their pool ends, keep nearly all their time" {
+    python_report faults.py killed
+    assert_within "$(query run.map "SELECT total(cpu_total_seconds) FROM functions
+        WHERE name = 'in_spawn' AND library = 'python'")" 2 0.12
+}
+
 @test "time in imports" {
     python_report faults.py imports
     assert_first python_imports load

@@ -28,6 +28,14 @@ def in_every_pool():
     joblib.Parallel(2, batch_size=1)(joblib.delayed(in_joblib)(0.25) for _ in range(2))
 
 
+def in_brief_pools():
+    import multiprocessing
+
+    for _ in range(10):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            pool.apply(in_spawn, [0.2])
+
+
 def in_fork(seconds):
     count(seconds)
 
@@ -67,6 +75,7 @@ if __name__ == "__main__":
         "threads": lambda: in_pool(concurrent.futures.ThreadPoolExecutor),
         "processes": lambda: in_pool(concurrent.futures.ProcessPoolExecutor),
         "pools": in_every_pool,
+        "killed": in_brief_pools,
         "imports": load,
         "blas": multiply,
     }[sys.argv[1]]()
