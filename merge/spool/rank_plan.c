@@ -116,14 +116,28 @@ static const struct process *find_ending(struct rank_plan *plan, uint32_t chief)
     return last;
 }
 
-/* A task that exits with status 0 has dealt with the status of one of several programs, and with a
- * closed pipe. Shells and forked children end by _exit() as a matter of course. */
+/* A pool ends its workers by SIGTERM, and does not fail. A shell or `timeout` is no pool. */
+static bool was_ended_by_pool(const struct rank_plan *plan, const struct process *worker)
+{
+    if (worker->ending != ENDING_SIGNAL || worker->exit_status != SIGTERM)
+        return false;
+    uint32_t parent = worker->parent;
+    while (parent != NO_INDEX && plan->processes[parent].pid == worker->pid)
+        parent = plan->processes[parent].parent;
+    return parent != NO_INDEX && plan->processes[parent].class != PROGRAM_SHELL &&
+           plan->processes[parent].exit_status == 0;
+}
+
+/* A task that exits with status 0 has dealt with the status of one of several programs, with a
+ * closed pipe, and with a pool's workers. Shells and forked children end by _exit() as a matter of
+ * course. */
 static void end_rank(struct rank_plan *plan, uint32_t chief)
 {
     const struct process *last = find_ending(plan, chief);
     const struct process *task = rank_plan_after_all_execs(plan, 0);
     bool is_excused = (has_exited(last) && plan->leads.turns.count > 1) ||
-                      (last->ending == ENDING_SIGNAL && last->exit_status == SIGPIPE);
+                      (last->ending == ENDING_SIGNAL && last->exit_status == SIGPIPE) ||
+                      was_ended_by_pool(plan, last);
     if (is_excused && !process_uses_mpi(last) && has_exited(task) && task->exit_status == 0)
         last = task;
     plan->ending = last->ending;

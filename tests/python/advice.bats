@@ -63,6 +63,7 @@ assert_no_compiler_advice() {
     python_report faults.py killed
     assert_within "$(query run.map "SELECT total(cpu_total_seconds) FROM functions
         WHERE name = 'in_spawn' AND library = 'python'")" 2 0.12
+    assert_equal "$(figure complete)" true
 }
 
 @test "time in imports" {

@@ -77,3 +77,12 @@ line_seconds() {
     assert_stack '^\[truncated\];deep;deep;' 0.15
     assert_stack '^<module>;calls_assembly;\[unknown\];' 0.2
 }
+
+@test "a program that dies of SIGTERM outside a pool leaves the run incomplete" {
+    local script
+    for script in 'timeout 0.5 /usr/bin/python3 -c "while 1: pass"; exit 0' \
+        '/usr/bin/python3 -c "while 1: pass" & sleep 0.5; kill $!; wait; exit 0'; do
+        profile bash -c "$script"
+        assert_equal "$(run_value "$MAP" complete)" 0
+    done
+}
